@@ -13,10 +13,10 @@ FAKE_MICROPHONE = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-medi
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def chromium(*flags: str) -> Iterator[Browser]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=QUIET + FAKE_MICROPHONE
+            executable_path=shutil.which("chromium"), args=[*QUIET, *FAKE_MICROPHONE, *flags]
         )
         yield browser
         browser.close()

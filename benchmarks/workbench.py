@@ -13,13 +13,15 @@ from benchmarks.browser import chromium, signed_in
 from benchmarks.datasets import data_folder, singing
 from benchmarks.servers import Server
 
+UNPACED = ("--disable-frame-rate-limit", "--disable-gpu-vsync")
+"""Otherwise every frame waits for the display, and so takes at least 16.7 ms."""
 FRAMES = """async (wheel) => {
   const canvas = document.querySelector("canvas"), times = [];
   for (let i = 0; i < 90; i++) {
     const began = performance.now();
     canvas.dispatchEvent(new WheelEvent("wheel", { clientX: 600, clientY: 300, ...wheel }));
     await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
-    times.push([Number(canvas.dataset.milliseconds), performance.now() - began]);
+    times.push(performance.now() - began);
   }
   return times;
 }"""
@@ -40,11 +42,8 @@ def report(page: Page, url: str, minutes: int) -> None:
         "zooming out": {"deltaY": 30},
         "zooming in": {"deltaY": -60},
     }.items():
-        script, frame = np.array(page.evaluate(FRAMES, wheel)).T
-        print(
-            f"  {name}: script {np.percentile(script, 95):.1f} ms at the 95th percentile, median "
-            f"frame {np.median(frame):.1f} ms"
-        )
+        median, slow = np.percentile(page.evaluate(FRAMES, wheel), [50, 95])
+        print(f"  {name}: median frame {median:.1f} ms, 95% within {slow:.1f} ms")
 
 
 def main() -> None:
@@ -52,7 +51,7 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
         Server(Path(folder), {}) as server,
-        chromium() as browser,
+        chromium(*UNPACED) as browser,
     ):
         page = signed_in(browser, server.client)
         for minutes in (5, 60):

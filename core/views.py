@@ -1,11 +1,13 @@
 """Pictures of sound at any zoom. Each column reads only the samples around its own time."""
 
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 import soundfile
 from PIL import Image
+from scipy import fft
 
 from core.audio import BLOCK, peak
 from core.units import Samples, to_hz
@@ -26,8 +28,10 @@ def _excerpts(file: soundfile.SoundFile, firsts: np.ndarray, length: int) -> Sam
     return rows
 
 
+@lru_cache(64)
 def loudest(path: Path) -> float:
-    """From a sample of the recording, so that every view of it has one scale."""
+    """From a sample of the recording, so that every view of it has one scale. Files never
+    change."""
     with soundfile.SoundFile(path) as file:
         return peak(_excerpts(file, np.linspace(0, file.frames, 256).astype(np.int64), 2048)) or 1.0
 
@@ -45,8 +49,9 @@ def spectrogram(path: Path, start: float, end: float) -> bytes:
     )
     bins = (to_hz(pitches) * size / rate).clip(0, size // 2 - 1)
     below = bins.astype(np.int64)
-    magnitudes = np.abs(np.fft.rfft(frames * taper, size)[:, : below.max() + 2])
-    levels = magnitudes[:, below] * (1 + below - bins) + magnitudes[:, below + 1] * (bins - below)
+    beyond = (bins - below).astype(np.float32)
+    magnitudes = np.abs(fft.rfft(frames * taper, size)[:, : below.max() + 2])
+    levels = magnitudes[:, below] * (1 - beyond) + magnitudes[:, below + 1] * beyond
     darkness = (1 + 20 * np.log10(levels.T + 1e-9) / RANGE_DB).clip(0, 1) ** 1.6
     image = BytesIO()
     Image.fromarray((255 * (1 - darkness)).astype(np.uint8)).save(image, "PNG", compress_level=1)

@@ -4,7 +4,7 @@ import { clock } from "../dom.js";
 import { drawContour } from "./contour.js";
 import { GUTTER, Layout } from "./layout.js";
 import { COLOURS } from "./scale.js";
-import { Tiles } from "./tiles.js";
+import { drawTiles, Tiles } from "./tiles.js";
 
 const STEPS = [
   0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600,
@@ -44,7 +44,7 @@ export class Picture {
 
   #draw() {
     this.#isAsked = false;
-    const [{ canvas, context, session, layout }, began] = [this, performance.now()];
+    const { canvas, context, session, layout } = this;
     if (!canvas.isConnected || layout.width <= GUTTER) return;
     const [width, height] = [layout.width, layout.height].map((size) =>
       Math.round(size * devicePixelRatio),
@@ -66,7 +66,7 @@ export class Picture {
     context.rect(GUTTER, 0, layout.width, layout.overviewTop);
     context.clip();
     this.#ruler(layout);
-    for (const tile of tiles) this.#wave(layout, tile);
+    drawTiles(context, layout, tiles, "wave", layout.waveTop, layout.top);
     for (const [index, lane] of session.lanes.entries())
       this.#lane(layout, lane, layout.laneTop(index));
     this.#marks(layout);
@@ -77,7 +77,6 @@ export class Picture {
       start: session.view.start,
       end: session.view.end,
       tiles: tiles.length,
-      milliseconds: performance.now() - began,
     });
   }
 
@@ -97,27 +96,6 @@ export class Picture {
         clock(n * step, Math.max(Math.ceil(-Math.log10(step)), 0)),
         layout.x(n * step) + 4,
         12,
-      );
-    }
-  }
-
-  #wave(layout, { start, end, wave }) {
-    const { context } = this;
-    const [middle, reach] = [
-      (layout.waveTop + layout.top) / 2,
-      (layout.top - layout.waveTop) / 2 - 2,
-    ];
-    const [left, step] = [layout.x(start), (layout.x(end) - layout.x(start)) / wave.low.length];
-    context.fillStyle = "white";
-    this.#box(layout, { start, end }, layout.waveTop, layout.top - layout.waveTop);
-    context.fillStyle = "#9aa5b1";
-    for (let i = 0; i < wave.low.length; i++) {
-      const [low, high] = [Math.max(wave.low[i], -1), Math.min(wave.high[i], 1)];
-      context.fillRect(
-        Math.floor(left + i * step),
-        middle - high * reach,
-        Math.ceil(step),
-        Math.max((high - low) * reach, 1),
       );
     }
   }

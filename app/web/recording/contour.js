@@ -2,6 +2,7 @@
 
 import { GUTTER } from "./layout.js";
 import { COLOURS, toSemitones } from "./scale.js";
+import { drawTiles } from "./tiles.js";
 
 const TYPES = ["faint", "steady", "modulating", "transitory"];
 const SPECTROGRAM = { high: 108, low: 24 };
@@ -25,18 +26,8 @@ export function drawContour(context, layout, tiles, fitted) {
   context.beginPath();
   context.rect(GUTTER, top, width - GUTTER, bottom - top);
   context.clip();
-  for (const tile of tiles) {
-    const [x, y] = [Math.floor(layout.x(tile.start)), layout.y(SPECTROGRAM.high)];
-    context.drawImage(
-      tile.image,
-      x,
-      y,
-      Math.ceil(layout.x(tile.end)) - x,
-      layout.y(SPECTROGRAM.low) - y,
-    );
-  }
-  context.fillStyle = "#ffffffa6";
-  context.fillRect(GUTTER, top, width, bottom - top);
+  const [highest, lowest] = [layout.y(SPECTROGRAM.high), layout.y(SPECTROGRAM.low)];
+  drawTiles(context, layout, tiles, "spectrogram", highest, lowest);
   context.fillStyle = "#1f293314";
   for (const pitch of ticks) context.fillRect(GUTTER, Math.round(layout.y(pitch)), width, 1);
   context.fillStyle = "#0072b222";

@@ -2,7 +2,8 @@
 
 import { get, respond } from "../api.js";
 
-const [COLUMNS, KEPT, AT_ONCE] = [512, 150, 3];
+const [COLUMNS, KEPT, AT_ONCE, WAVE_ROWS, FINEST] = [512, 150, 3, 80, -9];
+const keyOf = (start, level) => `start=${start}&end=${start + 2 ** level}`;
 
 export class Tiles {
   #ready = new Map();
@@ -14,40 +15,41 @@ export class Tiles {
     this.onload = onload;
   }
 
-  /** The tiles at hand for a view, coarsest first. The missing ones are asked for. */
+  /** What is at hand for a view, as spans of tiles that never overlap. The rest is asked for. */
   cover({ start, end }, pixels) {
-    const wanted = Math.max(Math.round(Math.log2((1.3 * COLUMNS * (end - start)) / pixels)), -9);
-    const length = 2 ** wanted;
-    let isWhole = true;
-    for (
-      let at = Math.floor(start / length) * length;
-      at < Math.min(end, this.duration);
-      at += length
-    ) {
-      const key = `start=${at}&end=${at + length}`;
-      if (this.#ready.has(key)) continue;
-      isWhole = false;
-      if (!this.#loading.has(key) && this.#loading.size < AT_ONCE)
-        this.#load(key, at, length, wanted);
+    const level = Math.max(Math.round(Math.log2((1.3 * COLUMNS * (end - start)) / pixels)), FINEST);
+    const [length, spans] = [2 ** level, []];
+    for (let n = Math.floor(start / length); n * length < Math.min(end, this.duration); n++) {
+      this.#ask(n * length, level);
+      spans.push(...this.#best(n * length, level, 2));
     }
-    const isUseful = (tile) =>
-      tile.end > start &&
-      tile.start < end &&
-      (isWhole ? tile.level === wanted : tile.level >= wanted - 2);
-    return [...this.#ready.values()].filter(isUseful).sort((a, b) => b.level - a.level);
+    return spans.filter((span) => span.end > start && span.start < end);
   }
 
-  async #load(key, start, length, level) {
+  /** The tile itself, or else part of a coarser one, or else whichever finer ones there are. */
+  #best(start, level, depth) {
+    for (let coarser = level; coarser < level + 12; coarser++) {
+      const first = Math.floor(start / 2 ** coarser) * 2 ** coarser;
+      const tile = this.#ready.get(keyOf(first, coarser));
+      if (tile) return [{ start, end: start + 2 ** level, tile }];
+    }
+    const halves = depth ? [start, start + 2 ** (level - 1)] : [];
+    return halves.flatMap((half) => this.#best(half, level - 1, depth - 1));
+  }
+
+  async #ask(start, level) {
+    const key = keyOf(start, level);
+    if (this.#ready.has(key) || this.#loading.has(key) || this.#loading.size >= AT_ONCE) return;
     this.#loading.add(key);
     try {
-      const picture = respond("GET", `v1${this.path}/spectrogram.png?${key}`).then((response) =>
-        response.blob(),
-      );
-      const [wave, image] = await Promise.all([
-        get(`${this.path}/waveform?${key}`),
-        picture.then(createImageBitmap),
+      const [wave, spectrogram] = await Promise.all([
+        get(`${this.path}/waveform?${key}`).then(wavePicture),
+        respond("GET", `v1${this.path}/spectrogram.png?${key}`)
+          .then((response) => response.blob())
+          .then(createImageBitmap)
+          .then(faded),
       ]);
-      this.#ready.set(key, { start, end: start + length, level, wave, image });
+      this.#ready.set(key, { start, end: start + 2 ** level, wave, spectrogram });
       if (this.#ready.size > KEPT) this.#ready.delete(this.#ready.keys().next().value);
     } catch {
       // The contour is still there. Ask again later.
@@ -57,3 +59,38 @@ export class Tiles {
     this.onload();
   }
 }
+
+/** Draw the `wave` or the `spectrogram` of each span between two heights. */
+export function drawTiles(context, layout, spans, picture, top, bottom) {
+  for (const { start, end, tile } of spans) {
+    const [left, right] = [start, end].map((time) => Math.round(layout.x(time)));
+    const perSecond = COLUMNS / (tile.end - tile.start);
+    const source = [(start - tile.start) * perSecond, 0, (end - start) * perSecond];
+    const image = tile[picture];
+    context.drawImage(image, ...source, image.height, left, top, right - left, bottom - top);
+  }
+}
+
+/** Painted once and opaque, because blending it in every frame is slow without a graphics card. */
+function painted(rows, paint) {
+  const canvas = new OffscreenCanvas(COLUMNS, rows);
+  const context = canvas.getContext("2d", { alpha: false });
+  context.fillStyle = "white";
+  context.fillRect(0, 0, COLUMNS, rows);
+  paint(context);
+  return canvas.transferToImageBitmap();
+}
+
+const faded = (image) =>
+  painted(image.height, (context) => {
+    context.globalAlpha = 0.35;
+    context.drawImage(image, 0, 0);
+  });
+
+const wavePicture = ({ low, high }) =>
+  painted(WAVE_ROWS, (context) => {
+    const row = (value) => (WAVE_ROWS / 2) * (1 - 0.9 * Math.min(Math.max(value, -1), 1));
+    context.fillStyle = "#9aa5b1";
+    for (let i = 0; i < COLUMNS; i++)
+      context.fillRect(i, row(high[i]) - 1, 1, row(low[i]) - row(high[i]) + 2);
+  });
