@@ -18,7 +18,8 @@ export class Tiles {
   /** What is at hand for a view, as spans of tiles that never overlap. The rest is asked for. */
   cover({ start, end }, pixels) {
     const level = Math.max(Math.round(Math.log2((1.3 * COLUMNS * (end - start)) / pixels)), FINEST);
-    const [length, spans] = [2 ** level, []];
+    const length = 2 ** level;
+    const spans = [];
     for (let n = Math.floor(start / length); n * length < Math.min(end, this.duration); n++) {
       this.#ask(n * length, level);
       spans.push(...this.#best(n * length, level, 2));
@@ -74,7 +75,9 @@ export function drawTiles(context, layout, spans, picture, top, bottom) {
 /** Painted once and opaque, because blending it in every frame is slow without a graphics card. */
 function painted(rows, paint) {
   const canvas = new OffscreenCanvas(COLUMNS, rows);
-  const context = canvas.getContext("2d", { alpha: false });
+  const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
+    canvas.getContext("2d", { alpha: false })
+  );
   context.fillStyle = "white";
   context.fillRect(0, 0, COLUMNS, rows);
   paint(context);
