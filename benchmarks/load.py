@@ -4,6 +4,8 @@ import random
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 from io import BytesIO
 from pathlib import Path
 
@@ -49,13 +51,16 @@ def throughput(song: Audio, workers: int) -> float:
 
 def reads(server: Server, ids: list[str], pause: float) -> list[float]:
     times, end = [], time.monotonic() + SECONDS
-    with server.client_for("test-token") as client:
+    # The lightest client, because it shares the processor with the server.
+    with closing(HTTPConnection("127.0.0.1", server.port)) as connection:
         while time.monotonic() < end:
             time.sleep(random.uniform(0, 2 * pause))
             began = time.perf_counter()
-            client.get(
-                f"/v1/recordings/{random.choice(ids)}{random.choice(READS)}"
-            ).raise_for_status()
+            path = f"/v1/recordings/{random.choice(ids)}{random.choice(READS)}"
+            connection.request("GET", path, headers=dict(server.client.headers))
+            answer = connection.getresponse()
+            body = answer.read()
+            assert answer.status == 200, body
             times.append(time.perf_counter() - began)
     return times
 

@@ -1,9 +1,9 @@
 """Small compiled routines on contours, which run thousands of times in an analysis."""
 
 import numpy as np
-from numba import njit
+from numba import njit, uint64
 
-from core.units import Floats, Integers
+from core.units import Floats, Integers, Samples
 
 
 @njit(cache=True)
@@ -159,3 +159,16 @@ def segment_viterbi(
         path[began[end, state] : end] = state
         end, state = began[end, state], before[end, state]
     return path
+
+
+@njit(cache=True, fastmath=True)
+def rectified_sum(taps: Samples, dilation: int, bias: Samples) -> Samples:
+    """Finishes a convolution whose three taps lie side by side in each row, in one pass."""
+    width = len(bias)
+    result = np.empty((len(taps) - 2 * dilation, width), np.float32)
+    for row in range(len(result)):
+        past, present, future = taps[row], taps[row + dilation], taps[row + 2 * dilation]
+        for i in range(width):
+            total = past[i] + present[uint64(width + i)] + future[uint64(2 * width + i)]
+            result[row, i] = max(total + bias[i], np.float32(0))
+    return result

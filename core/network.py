@@ -11,6 +11,7 @@ from io import BytesIO
 
 import numpy as np
 
+from core.lazy import kernels
 from core.units import Integers, Samples
 
 STRIDE = 2
@@ -43,11 +44,9 @@ class Network:
             for d, taps, bias, mix in zip(
                 self.dilations, self.taps, self.tap_biases, self.mixes, strict=True
             ):
-                inner = h[: -2 * d] @ taps[0]
-                inner += h[d:-d] @ taps[1]
-                inner += h[2 * d :] @ taps[2]
-                inner += bias
-                h = h[d:-d] + np.maximum(inner, 0, out=inner) @ mix
+                inner = kernels.rectified_sum(h @ np.hstack(list(taps)), d, bias)
+                h = h[d:-d]
+                h += inner @ mix
             yield h
 
     def logits(self, inputs: Inputs, frames: int) -> Samples:

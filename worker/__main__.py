@@ -7,6 +7,7 @@ a task keeps the lock that all of them need, and no task ever runs again.
 import argparse
 import logging
 import multiprocessing
+import os
 import signal
 import sys
 import time
@@ -66,6 +67,9 @@ def _start(settings: ServerSettings, queues: str) -> BaseProcess:
 
 def _consume(settings: ServerSettings, queues: str) -> None:
     set_pdeathsig("SIGKILL")
+    if "batch" in queues:
+        # On a busy machine, requests go first.
+        os.nice(10)
     store = Store(settings)
     celery = create_celery(store)
     # Without a receiver, Celery would replace our log format.

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field, create_model
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import URL
 
 from app.api.common import Caller, Page, Paging, Sent, Shown, TheStore, page
 from app.api.jobs import Job
 from app.api.layers import Layer
 from app.api.results import WhichAnalysis
-from app.api.segment_schemas import features_schema, segment_schema
+from app.api.segment_schemas import features_schema, segment_page
 from app.api.waiting import Waiting, unfinished
 from app.store import access, analyses, desks, models, tables
 from app.store.database import Session
@@ -60,7 +61,7 @@ else:
         "FullAnalysis",
         __base__=Analysis,
         __doc__="An analysis with the first page of each of its lists.",
-        **{kind: (Page[segment_schema(kind)], ...) for kind in RESULT_KINDS},
+        **{kind: (segment_page(kind), ...) for kind in RESULT_KINDS},
     )
 
 
@@ -107,16 +108,14 @@ def show(recording: tables.Recording, row: tables.Analysis) -> dict[str, Any]:
 def show_in_full(
     request: Request, db: Session, recording: tables.Recording, row: tables.Analysis
 ) -> FullAnalysis:
+    address = request.url_for("get_recording", recording_id=recording.id)
     pages = {
         kind: page(
-            analyses.segments(db, row, kind, Window()),
-            request.url_for(f"list_{kind}", recording_id=recording.id).include_query_params(
-                analysis=row.id
-            ),
+            analyses.segments(db, row, kind, Window()), URL(f"{address}/{kind}?analysis={row.id}")
         )
         for kind in RESULT_KINDS
     }
-    return FullAnalysis.model_validate(show(recording, row) | pages, from_attributes=True)
+    return FullAnalysis.model_validate(show(recording, row) | pages)
 
 
 def outcome(request: Request, db: Session, user: tables.User, job_id: str) -> StartedAnalysis:

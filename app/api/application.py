@@ -37,6 +37,7 @@ from app.api import (
 )
 from app.api.common import refuse_unknown_parameters
 from app.api.gate import Gate
+from app.api.turns import Turns
 from app.queue import Dispatcher
 from app.store import Store
 from core import __version__
@@ -90,6 +91,7 @@ def create_app(store: Store) -> FastAPI:
     app.state.store, app.state.dispatcher = store, dispatcher
     app.state.throttle = sessions.Throttle()
     app.add_middleware(Gate, store=store)
+    app.add_middleware(Turns)
     app.state.durations = monitoring.request_durations()
     app.add_middleware(monitoring.Observer, durations=app.state.durations)
     problems.install(app)

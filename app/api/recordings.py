@@ -78,7 +78,10 @@ class RecordingChanges(Sent):
 
 
 def show(db: Session, user: tables.User, row: tables.Recording) -> Recording:
-    job = jobs.latest(db, user, row.id)
+    return _with_job(row, jobs.latest(db, user, [row.id]).get(row.id))
+
+
+def _with_job(row: tables.Recording, job: tables.Job | None) -> Recording:
     return Recording(
         id=row.id,
         collection=row.collection_id,
@@ -112,7 +115,8 @@ def list_recordings(
     """Oldest first."""
     with store.reading() as db:
         rows = recordings.visible(db, user, window, collection, name, sha256)
-        return page(rows, request.url, lambda row: show(db, user, row))
+        latest = jobs.latest(db, user, [row.id for row in rows.items])
+        return page(rows, request.url, lambda row: _with_job(row, latest.get(row.id)))
 
 
 @router.get("/{recording_id}")

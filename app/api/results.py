@@ -6,8 +6,8 @@ import numpy as np
 from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from app.api.common import Caller, Limit, Page, TheStore, page
-from app.api.segment_schemas import segment_schema
+from app.api.common import Caller, Limit, TheStore, page
+from app.api.segment_schemas import segment_page
 from app.store import access, analyses, figures
 from app.store.paging import Window
 from core.catalogue import FEATURES, RESULT_KINDS, ResultKind
@@ -50,7 +50,7 @@ def get_pitch(
     """The pitch layer itself, on its own hop: neither bridged nor smoothed."""
     with store.reading() as db:
         recording = access.recording(db, user, recording_id)
-        track = analyses.pitch(analyses.chosen(db, user, recording, analysis))
+        track = analyses.pitch(db, analyses.chosen(db, user, recording, analysis))
     return show_pitch(track, *span)
 
 
@@ -74,7 +74,7 @@ def _add_listing(kind: ResultKind) -> None:
     @router.get(
         f"/{kind}",
         name=f"list_{kind}",
-        response_model=Page[segment_schema(kind)],  # type: ignore[misc]
+        response_model=segment_page(kind),
         description="In order of time. `start` and `end` select those that overlap a span.",
     )
     def list_segments(

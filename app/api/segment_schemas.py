@@ -5,9 +5,9 @@ from dataclasses import fields
 from functools import cache, reduce
 from typing import Annotated, Any, Literal, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import BaseModel, ConfigDict, Field, SerializeAsAny, SkipValidation, create_model
 
-from app.api.common import Shown
+from app.api.common import Page, Shown
 from core.catalogue import FEATURES, ResultKind
 from core.layers import Segments
 
@@ -70,3 +70,11 @@ def segment_schema(kind: ResultKind) -> Any:
     if len(models) == 1:
         return models[0]
     return Annotated[reduce(operator.or_, models), Field(discriminator="type")]
+
+
+@cache
+def segment_page(kind: ResultKind) -> Any:
+    """Stored segments go out as they are. Checking them again would double the time of a read."""
+    documented: Any = segment_schema(kind)
+    items = Annotated[list[documented], SkipValidation(), SerializeAsAny()]
+    return create_model(f"{kind.title()}Page", __base__=Page, items=(items, ...))

@@ -1,5 +1,6 @@
 """Runs the service, and greets a new user with an example and a command that works."""
 
+import gc
 import shlex
 import signal
 import socket
@@ -47,6 +48,8 @@ def run_server(store: Store) -> None:
     # uvicorn passes a signal on once it has stopped. Exiting lets the worker be stopped too.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     signal.signal(signal.SIGINT, lambda *_: sys.exit(0))
+    # What is loaded by now stays. Searching it for garbage would stall every request.
+    gc.freeze()
     with supervised_worker(settings):
         uvicorn.Server(config).run([listener])
 

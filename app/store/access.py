@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from typing import TypeVar, get_args
+from functools import cache
+from typing import Any, TypeVar, get_args
 
-from sqlalchemy import ColumnElement, Select, or_, select
+from sqlalchemy import BindParameter, ColumnElement, Select, bindparam, or_, select
 from sqlalchemy.orm import InstrumentedAttribute
 
 from app.store.database import Session
@@ -25,32 +26,40 @@ from app.store.tables import (
 
 Row = TypeVar("Row", bound=Base)
 RANKS: tuple[Role, ...] = get_args(Role)
+ROLE = select(Member.role).where(
+    Member.user_id == bindparam("user"), Member.collection_id == bindparam("collection")
+)
 
 
 def find(db: Session, table: type[Row], row_id: str, *, lock: bool = False) -> Row:
-    row = (
-        db.get(table, row_id, with_for_update=lock or None)
-        if re.fullmatch("[0-9a-f]{24}", row_id)
-        else None
-    )
-    if row is None:
-        raise NotFound(table.__name__.lower())
-    return row
+    if re.fullmatch("[0-9a-f]{24}", row_id) and (
+        row := db.scalar(_by_id(table, lock), {"id": row_id})
+    ):
+        return row
+    raise NotFound(table.__name__.lower())
+
+
+@cache
+def _by_id(table: Any, lock: bool) -> Select[Any]:
+    query = select(table).where(table.id == bindparam("id"))
+    return query.with_for_update() if lock else query
 
 
 def collections_of(user: User) -> Select[str]:
     return select(Member.collection_id).where(Member.user_id == user.id)
 
 
+def _role(db: Session, user: User, collection_id: str) -> Role | None:
+    return db.scalar(ROLE, {"user": user.id, "collection": collection_id})
+
+
 def require(db: Session, user: User, collection_id: str, needed: Role, what: str) -> Role:
-    member = db.get(Member, (user.id, collection_id))
-    if member is None:
+    role = _role(db, user, collection_id)
+    if role is None:
         raise NotFound(what)
-    if RANKS.index(member.role) < RANKS.index(needed):
-        raise Forbidden(
-            f"This needs the role of {needed}, and yours is {member.role}. Ask an owner."
-        )
-    return member.role
+    if RANKS.index(role) < RANKS.index(needed):
+        raise Forbidden(f"This needs the role of {needed}, and yours is {role}. Ask an owner.")
+    return role
 
 
 def collection(db: Session, user: User, collection_id: str, needed: Role = "viewer") -> Collection:
@@ -67,8 +76,7 @@ def recording(db: Session, user: User, recording_id: str, needed: Role = "viewer
 
 
 def is_owner(db: Session, user: User, collection_id: str) -> bool:
-    member = db.get(Member, (user.id, collection_id))
-    return member is not None and member.role == "owner"
+    return _role(db, user, collection_id) == "owner"
 
 
 def audience_of(inputs: Iterable[Restricted]) -> str | None:
@@ -87,18 +95,20 @@ def sees(db: Session, user: User, collection_id: str, row: Restricted) -> bool:
 
 
 def seen(
-    user: User, table: type[Restricted], collection_id: InstrumentedAttribute[str] | str
+    user_id: BindParameter[str] | str,
+    table: type[Restricted],
+    collection_id: InstrumentedAttribute[str] | str,
 ) -> ColumnElement[bool]:
     """The same as a condition, which also asks for membership."""
     is_open = or_(
         table.audience.is_(None),
-        table.audience == user.id,
+        table.audience == user_id,
         ~Collection.blind,
         Member.role == "owner",
     )
     membership = select(Member.user_id).join(Collection).correlate_except(Member, Collection)
     return membership.where(
-        Member.user_id == user.id, Collection.id == collection_id, is_open
+        Member.user_id == user_id, Collection.id == collection_id, is_open
     ).exists()
 
 

@@ -1,16 +1,36 @@
 """Reading finished analyses."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
+from sqlalchemy.orm import lazyload
 
 from app.store import access, jobs, layers
 from app.store.database import Session
 from app.store.errors import Conflict, NotFound
 from app.store.paging import Rows, Window, paged
-from app.store.tables import Analysis, Desk, Recording, SegmentRow, User
+from app.store.tables import Analysis, Desk, Document, Layer, LayerUse, Recording, SegmentRow, User
 from core.catalogue import ResultKind
 from core.layers import PitchTrack, Segment, Segments
+
+# Most reads run these, and building a statement takes longer than running it.
+SEGMENTS = (
+    select(SegmentRow.index, *(getattr(SegmentRow, name) for name in Segment.__slots__))
+    .where(SegmentRow.analysis_id == bindparam("analysis"), SegmentRow.kind == bindparam("kind"))
+    .where(SegmentRow.index > bindparam("after"))
+    .where(SegmentRow.end > bindparam("start"), SegmentRow.start < bindparam("end"))
+    .order_by(SegmentRow.index)
+    .limit(bindparam("limit"))
+)
+WITHOUT_LAYERS = (
+    select(Analysis).where(Analysis.id == bindparam("id")).options(lazyload(Analysis.uses))
+)
+PITCH = (
+    select(Layer.content)
+    .join(LayerUse)
+    .where(LayerUse.analysis_id == bindparam("analysis"), LayerUse.kind == "pitch")
+)
 
 
 def chosen(db: Session, user: User, recording: Recording, name: str | None) -> Analysis:
@@ -47,12 +67,12 @@ def default(
         )
         yield db.scalar(public.order_by(Analysis.id.desc()).limit(1))
 
-    found = (db.get_one(Analysis, name) for name in candidates() if name)
+    found = (db.scalars(WITHOUT_LAYERS, {"id": name}).one() for name in candidates() if name)
     return next((one for one in found if access.sees(db, user, recording.collection_id, one)), None)
 
 
 def _explain_job(db: Session, user: User, recording: Recording) -> str:
-    job = jobs.latest(db, user, recording.id)
+    job = jobs.latest(db, user, [recording.id]).get(recording.id)
     if job is None or job.state in jobs.UNFINISHED:
         return "Wait for its job to end."
     return f"Its job {job.id} ended as {job.state}. {job.error or 'Retry it.'}"
@@ -60,13 +80,14 @@ def _explain_job(db: Session, user: User, recording: Recording) -> str:
 
 def of_recording(db: Session, user: User, recording: Recording, window: Window) -> Rows[Analysis]:
     query = select(Analysis).where(
-        Analysis.recording_id == recording.id, access.seen(user, Analysis, recording.collection_id)
+        Analysis.recording_id == recording.id,
+        access.seen(user.id, Analysis, recording.collection_id),
     )
     return paged(db, query, Analysis.id, window)
 
 
-def pitch(analysis: Analysis) -> PitchTrack:
-    return layers.pitch_of(analysis.layers["pitch"])
+def pitch(db: Session, analysis: Analysis) -> PitchTrack:
+    return layers.decode_pitch(db.scalars(PITCH, {"analysis": analysis.id}).one())
 
 
 def exclusions(analysis: Analysis) -> Segments:
@@ -83,16 +104,22 @@ def segments(
     types: Sequence[str] = (),
     start: float | None = None,
     end: float | None = None,
-) -> Rows[SegmentRow]:
+) -> Rows[Document]:
     """In order of time: those of the given types that overlap the given span."""
-    query = select(SegmentRow).where(SegmentRow.analysis_id == analysis.id, SegmentRow.kind == kind)
-    if types:
-        query = query.where(SegmentRow.type.in_(types))
-    if start is not None:
-        query = query.where(SegmentRow.end > start)
-    if end is not None:
-        query = query.where(SegmentRow.start < end)
-    return paged(db, query, SegmentRow.index, window)
+    bounds = {
+        "analysis": analysis.id,
+        "kind": kind,
+        "after": -1 if window.after is None else window.after,
+        "start": -inf if start is None else start,
+        "end": inf if end is None else end,
+        "limit": window.limit + 1,
+    }
+    query = SEGMENTS.where(SegmentRow.type.in_(types)) if types else SEGMENTS
+    # Plain rows, which take a fraction of the time of objects.
+    found = db.connection().execute(query, bounds)
+    names = list(found.keys())
+    items: list[Document] = [dict(zip(names, row, strict=True)) for row in found.all()]
+    return Rows(items[: window.limit], items[-2]["index"] if items[window.limit :] else None)
 
 
 def outline(db: Session, analysis: Analysis, kind: ResultKind) -> list[Segment]:

@@ -51,7 +51,7 @@ class Editor:
         """Its author's next version. Other people's versions are branches of their own."""
         own = select(Layer).where(Layer.parent_id == base.id, Layer.author_id == base.author_id)
         return self.db.scalar(
-            own.where(access.seen(self.user, Layer, self.recording.collection_id)).limit(1)
+            own.where(access.seen(self.user.id, Layer, self.recording.collection_id)).limit(1)
         )
 
     def save(

@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import Any
 
 from pydantic_core import from_json, to_json
-from sqlalchemy import URL, Connection, create_engine, event, text
+from sqlalchemy import URL, Connection, create_engine, event, make_url, text
 from sqlalchemy.exc import OperationalError, TimeoutError
 from sqlalchemy.orm import Session
 
@@ -24,7 +24,7 @@ class Database:
             url,
             json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),
             json_deserializer=from_json,
-            pool_pre_ping=True,
+            pool_pre_ping=make_url(url).get_backend_name() != "sqlite",
             pool_size=10,
             max_overflow=20,
             hide_parameters=True,

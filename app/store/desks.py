@@ -60,7 +60,9 @@ def choice_of(db: Session, user: User, recording: Recording) -> Choice:
 def last_job(db: Session, user: User, recording: Recording) -> Job | None:
     if desk := db.get(Desk, (recording.id, user.id)):
         return db.get_one(Job, desk.job_id)
-    return None if recording.reference_id else jobs.latest(db, user, recording.id)
+    if recording.reference_id:
+        return None
+    return jobs.latest(db, user, [recording.id]).get(recording.id)
 
 
 def holds_reference(db: Session, user: User, recording: Recording) -> bool:

@@ -30,7 +30,7 @@ BATCH = 2000
 
 
 def annotated(db: Session, recording: Recording, analysis: Analysis) -> Annotated:
-    pitch = analyses.pitch(analysis)
+    pitch = analyses.pitch(db, analysis)
     segments: dict[str, Segments] = {
         kind: analyses.outline(db, analysis, kind) for kind in RESULT_KINDS if kind != "flags"
     }

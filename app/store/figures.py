@@ -23,7 +23,7 @@ def contour(
         from core.figures.contour import draw_contour  # Matplotlib is slow to load.
 
         return draw_contour(
-            analyses.pitch(analysis),
+            analyses.pitch(db, analysis),
             {kind: analyses.outline(db, analysis, kind) for kind in RESULT_KINDS},
             start=start or 0.0,
             end=end or recording.duration,

@@ -1,9 +1,10 @@
 """The job ledger: the truth about work. The broker only wakes a worker, which then looks here."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import func, or_, select, update
+from sqlalchemy import bindparam, func, or_, select, update
 
 from app.store import access
 from app.store.database import Session
@@ -13,6 +14,14 @@ from app.store.tables import Job, JobState, QueueName, User, now
 
 MOST_INTERRUPTIONS = 3
 UNFINISHED: tuple[JobState, ...] = ("queued", "running")
+LATEST = select(Job).where(
+    Job.id.in_(
+        select(func.max(Job.id))
+        .where(Job.recording_id.in_(bindparam("recordings")), Job.kind == "analysis")
+        .where(access.seen(bindparam("user"), Job, Job.collection_id))
+        .group_by(Job.recording_id)
+    )
+)
 
 
 class Lost(Exception):
@@ -121,16 +130,16 @@ def has_ended(db: Session, job_id: str) -> bool:
     return db.scalar(select(Job.state).where(Job.id == job_id)) not in UNFINISHED
 
 
-def latest(db: Session, user: User, recording_id: str) -> Job | None:
-    query = select(Job).where(Job.recording_id == recording_id, Job.kind == "analysis")
-    query = query.where(access.seen(user, Job, Job.collection_id))
-    return db.scalar(query.order_by(Job.id.desc()).limit(1))
+def latest(db: Session, user: User, recording_ids: Sequence[str]) -> dict[str | None, Job]:
+    """By recording, its last analysis job among those that the user may see."""
+    found = db.scalars(LATEST, {"user": user.id, "recordings": recording_ids})
+    return {job.recording_id: job for job in found}
 
 
 def visible(
     db: Session, user: User, window: Window, state: JobState | None, recording_id: str | None
 ) -> Rows[Job]:
-    query = select(Job).where(access.seen(user, Job, Job.collection_id))
+    query = select(Job).where(access.seen(user.id, Job, Job.collection_id))
     if state:
         query = query.where(Job.state == state)
     if recording_id:

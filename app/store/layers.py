@@ -29,7 +29,11 @@ def encode(content: Content) -> bytes:
 
 
 def pitch_of(layer: Layer) -> PitchTrack:
-    buffer = BytesIO(layer.content)
+    return decode_pitch(layer.content)
+
+
+def decode_pitch(content: bytes) -> PitchTrack:
+    buffer = BytesIO(content)
     start, hop = np.load(buffer, allow_pickle=False).tolist()
     return PitchTrack(start, hop, *np.load(buffer, allow_pickle=False))
 
@@ -57,7 +61,7 @@ def of_recording(
     db: Session, user: User, recording: Recording, kind: LayerKind | None, window: Window
 ) -> Rows[Layer]:
     query = select(Layer).where(
-        Layer.recording_id == recording.id, access.seen(user, Layer, recording.collection_id)
+        Layer.recording_id == recording.id, access.seen(user.id, Layer, recording.collection_id)
     )
     return paged(db, query.where(Layer.kind == kind) if kind else query, Layer.id, window)
 
@@ -98,6 +102,6 @@ def comments(
     """Those on its earlier versions too."""
     versions = [row.id for row in ancestry(db, layer)]
     query = select(Comment).where(
-        Comment.layer_id.in_(versions), access.seen(user, Comment, recording.collection_id)
+        Comment.layer_id.in_(versions), access.seen(user.id, Comment, recording.collection_id)
     )
     return paged(db, query, Comment.id, window)

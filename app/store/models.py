@@ -52,7 +52,7 @@ def _labelled(
         Layer.kind == "elements",
         Layer.author_id.is_not(None),
     )
-    query = query.where(access.seen(user, Layer, one.recording.collection_id)).order_by(
+    query = query.where(access.seen(user.id, Layer, one.recording.collection_id)).order_by(
         Layer.id.desc()
     )
     newest = None if selection.annotator or selection.checked else db.scalar(query.limit(1))
@@ -90,7 +90,7 @@ def check_choice(db: Session, user: User, settings: Settings) -> None:
 
 
 def visible(db: Session, user: User, window: Window, collection_id: str | None) -> Rows[Model]:
-    query = select(Model).where(access.seen(user, Model, Model.collection_id))
+    query = select(Model).where(access.seen(user.id, Model, Model.collection_id))
     if collection_id:
         query = query.where(Model.collection_id == access.collection(db, user, collection_id).id)
     return paged(db, query, Model.id, window)

@@ -72,7 +72,7 @@ def load_query(store: Store, db: Session, job: Job) -> tuple[Sound | None, Pitch
         ), None
     user = db.get_one(User, job.author_id)
     recording = access.recording(db, user, asked["recording"])
-    pitch = analyses.pitch(analyses.chosen(db, user, recording, "current"))
+    pitch = analyses.pitch(db, analyses.chosen(db, user, recording, "current"))
     inside = (pitch.time >= asked["start"]) & (pitch.time < asked["end"])
     audio = sounds.decoded_audio(store, recording, unreported)
     excerpt = audio and passage(
@@ -86,6 +86,7 @@ class Searched:
     """A recording as the searcher may see it."""
 
     store: Store
+    db: Session
     selected: Selected
 
     @property
@@ -97,9 +98,10 @@ class Searched:
         return analyses.exclusions(self.selected.analysis)
 
     def outline(self) -> Floats:
-        return self._cached(
-            "outline", lambda: [outline(analyses.pitch(self.selected.analysis), self.exclusions)]
-        )[0]
+        def trace() -> list[Floats]:
+            return [outline(analyses.pitch(self.db, self.selected.analysis), self.exclusions)]
+
+        return self._cached("outline", trace)[0]
 
     def events(self) -> Events:
         def find() -> Events:
@@ -136,6 +138,6 @@ def searched(store: Store, db: Session, job: Job) -> list[Searched]:
     user = db.get_one(User, job.author_id)
     collection = access.collection(db, user, job.collection_id)
     return [
-        Searched(store, one)
+        Searched(store, db, one)
         for one in select_analyses(db, user, collection, Selection(partial=True))
     ]

@@ -49,7 +49,7 @@ def select_analyses(
     recordings = _matching(recordings, selection.where)
     of_collection = select(Analysis).join(Recording, Recording.id == Analysis.recording_id)
     of_collection = of_collection.where(
-        Recording.collection_id == collection.id, access.seen(user, Analysis, collection.id)
+        Recording.collection_id == collection.id, access.seen(user.id, Analysis, collection.id)
     )
     if selection.annotator:
         annotator = users.member_named(db, collection, selection.annotator)

@@ -187,7 +187,7 @@ def load(store: Store, db: Session, job: Job) -> tuple[Document, list[Performanc
                 analysis.settings,
                 analysis.summary["voiced_seconds"],
                 partial(_rows, db, analysis.id),
-                partial(analyses.pitch, analysis),
+                partial(analyses.pitch, db, analysis),
                 partial(analyses.exclusions, analysis),
                 partial(_audio, store, db, analysis),
             )
@@ -280,7 +280,7 @@ def inputs(db: Session, study: Study) -> list[Document]:
 
 
 def visible(db: Session, user: User, window: Window, collection_id: str | None) -> Rows[Study]:
-    query = select(Study).where(access.seen(user, Study, Study.collection_id))
+    query = select(Study).where(access.seen(user.id, Study, Study.collection_id))
     if collection_id:
         query = query.where(Study.collection_id == access.collection(db, user, collection_id).id)
     return paged(db, query, Study.id, window)

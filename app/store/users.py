@@ -5,7 +5,7 @@ import unicodedata
 from datetime import timedelta
 from hashlib import sha256
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 
 from app.store import access
 from app.store.database import Session
@@ -17,13 +17,17 @@ from core.errors import InputError
 ADMIN = "admin"
 LIFETIMES = {"session": timedelta(days=30), "invitation": timedelta(days=7)}
 FROM_ENVIRONMENT = "MELOGRAPH_ADMIN_TOKEN"
+BEARER = (
+    select(User)
+    .join(Token)
+    .where(Token.digest == bindparam("digest"), Token.kind == bindparam("kind"))
+    .where(Token.revoked_at.is_(None))
+    .where(Token.expires_at.is_(None) | (Token.expires_at > bindparam("now")))
+)
 
 
 def authenticate(db: Session, secret: str, kind: TokenKind = "api") -> User | None:
-    is_live = Token.revoked_at.is_(None) & (Token.expires_at.is_(None) | (Token.expires_at > now()))
-    return db.scalar(
-        select(User).join(Token).where(Token.digest == _digest(secret), Token.kind == kind, is_live)
-    )
+    return db.scalar(BEARER, {"digest": _digest(secret), "kind": kind, "now": now()})
 
 
 def forget(db: Session, secret: str) -> None:

@@ -39,7 +39,8 @@ class Context:
     @cached_property
     def elements(self) -> list[Segment]:
         posteriors = log_softmax(self.logits[:, ELEMENTS])
-        labels = self._decode(posteriors, SWITCH_COSTS, BOUNDARY_WEIGHT, SHORTEST)
+        reluctance = -BOUNDARY_WEIGHT * _log_sigmoid(self.logits[:, BOUNDARY].astype(np.float64))
+        labels = self._decode(posteriors, SWITCH_COSTS, reluctance, SHORTEST)
         return self._segments(labels, posteriors, ELEMENT_TYPES)
 
     def spans(
@@ -47,15 +48,17 @@ class Context:
     ) -> list[Segment]:
         """The stretches for which one of the yes-or-no outputs says yes."""
         odds = self.logits[:, output].astype(np.float64)
-        posteriors = -np.logaddexp(0, np.column_stack([-odds, odds]))
+        yes = _log_sigmoid(odds)
+        posteriors = np.column_stack([yes, yes - odds])
         costs, leaning = np.full((2, 2), switch_cost), np.array([bias, 0])
-        labels = self._decode(posteriors + leaning, costs, 0.0, np.array([shortest, 1]))
+        labels = self._decode(
+            posteriors + leaning, costs, np.zeros(len(odds)), np.array([shortest, 1])
+        )
         return self._segments(np.where(labels == 0, 0, -1), posteriors, (name,))
 
     def _decode(
-        self, posteriors: Floats, costs: Floats, boundary_weight: float, shortest: Integers
+        self, posteriors: Floats, costs: Floats, reluctance: Floats, shortest: Integers
     ) -> Integers:
-        reluctance = boundary_weight * np.logaddexp(0, -self.logits[:, BOUNDARY], dtype=np.float64)
         labels = np.full(len(posteriors), -1)
         for first, end in self.contour.runs:
             labels[first:end] = kernels.segment_viterbi(
@@ -68,6 +71,10 @@ class Context:
     ) -> list[Segment]:
         confidence = np.exp(posteriors[np.arange(len(labels)), labels])
         return self.contour.segments(labels, types, confidence)
+
+
+def _log_sigmoid(odds: Floats) -> Floats:
+    return np.minimum(odds, 0) - np.log1p(np.exp(-np.abs(odds)))
 
 
 def log_softmax(logits: Samples | Floats) -> Floats:

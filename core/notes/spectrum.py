@@ -26,7 +26,7 @@ def _filters() -> Samples:
 
 def band_levels(audio: Audio, frames: int) -> Samples:
     """Decibels under the recording's loud passages, for each band of each frame of a contour."""
-    taper = (np.hanning(WINDOW) / (peak(audio.samples) or 1.0)).astype(np.float32)
+    taper = (np.hanning(WINDOW) * WINDOW / (peak(audio.samples) or 1.0)).astype(np.float32)
     filters, origin = _filters(), round(HOP / 2 * audio.rate) - WINDOW // 2
     power = np.zeros((max(frames // 2, len(audio.samples) // STEP) + 1, BANDS), np.float32)
     for first in range(0, len(power), BLOCK):
@@ -34,7 +34,9 @@ def band_levels(audio: Audio, frames: int) -> Samples:
         excerpt = np.zeros((count - 1) * STEP + WINDOW, np.float32)
         inside = audio.samples[max(low, 0) : low + len(excerpt)]
         excerpt[max(-low, 0) :][: len(inside)] = inside
-        parts = np.fft.rfft(sliding_window_view(excerpt, WINDOW)[::STEP] * taper).view(np.float32)
+        # NumPy stays in single precision only if it is asked to scale.
+        spectra = np.fft.rfft(sliding_window_view(excerpt, WINDOW)[::STEP] * taper, norm="forward")
+        parts = spectra.view(np.float32)
         power[first : first + count] = np.square(parts, out=parts) @ filters
     loud = float(np.quantile(power @ np.ones(BANDS, np.float32), 0.97)) + 1e-9
     levels = 10 * np.log10(power / np.float32(loud) + np.float32(10 ** (FLOOR_DB / 10)))

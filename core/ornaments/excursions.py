@@ -1,6 +1,7 @@
 """Overshoot and preparation: moves beyond the target, or away from it before setting out."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,6 +59,7 @@ def preparation(transition: Transition) -> Excursion | None:
     return _excursion(transition, origin, order=-1)
 
 
+@lru_cache(1)  # One rule after another asks for it.
 def glide(transition: Transition) -> Glide:
     features: dict[str, Any] = {
         "duration_seconds": transition.span.duration,
@@ -81,7 +83,7 @@ def _excursion(transition: Transition, anchor: Anchor, order: int) -> Excursion 
         return None
     margin, sign = transition.settings.excursion_semitones, transition.sign * order
     calm = transition.calm[::order]
-    turn = int(np.argmax(sign * calm))
+    turn = int(calm.argmax() if sign > 0 else calm.argmin())
     height = sign * (calm[turn] - anchor.median) - anchor.extent
     if height <= margin:
         return None

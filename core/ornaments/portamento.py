@@ -53,7 +53,7 @@ def is_portamento(transition: Transition) -> bool:
     calm = transition.calm
     turns = kernels.turning_points(calm, transition.settings.distinct_semitones / 2)
     slides = np.diff(calm[[0, *turns, -1]])
-    return transition.moves and bool(slides[np.argmax(np.abs(slides))] * transition.sign > 0)
+    return transition.moves and bool(slides[np.abs(slides).argmax()] * transition.sign > 0)
 
 
 def measure(transition: Transition) -> PortamentoFeatures:

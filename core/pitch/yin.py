@@ -8,7 +8,7 @@ ones, so that loops vectorise.
 import numpy as np
 from numba import njit, uint64
 
-from core.units import Samples
+from core.units import Integers, Samples
 
 STEP = 64
 MARGIN = 16 * STEP
@@ -55,14 +55,32 @@ def condition(samples: Samples, gain: float) -> Samples:
 @njit(cache=True, fastmath=True, inline="always")
 def _block_difference(x: Samples, first: int, out: Samples) -> None:
     """YIN's squared difference over one block. Each lag is centred, so timing ignores pitch."""
-    for lag in range(1, len(out)):
-        early = uint64(first - lag // 2)
-        late = early + uint64(lag)
-        total = np.float32(0)
+    # Four lags at a time, because they share most of their samples.
+    for lag in range(0, len(out), 4):
+        early, late = x[first - lag // 2 - 1 :], x[first + lag // 2 :]
+        a = b = c = d = np.float32(0)
         for i in range(STEP):
-            step = x[early + uint64(i)] - x[late + uint64(i)]
-            total += step * step
-        out[lag] = total
+            near, far = early[uint64(i + 1)], early[uint64(i)]
+            a += (near - late[uint64(i)]) ** 2
+            b += (near - late[uint64(i + 1)]) ** 2
+            c += (far - late[uint64(i + 1)]) ** 2
+            d += (far - late[uint64(i + 2)]) ** 2
+        out[lag], out[lag + 1], out[lag + 2], out[lag + 3] = a, b, c, d
+
+
+@njit(cache=True, fastmath=True, inline="always")
+def _minima(d: Samples, lags: Integers, totals: Samples) -> int:
+    """Note the lag of each local minimum and the sum of `d` up to it, and say how many there are.
+
+    It has no branches, which the processor would guess wrongly.
+    """
+    count, total = uint64(0), d[1] + np.float32(1e-20)
+    for lag in range(2, len(d) - 1):
+        here = d[uint64(lag)]
+        total += here
+        lags[count], totals[count] = lag, total
+        count += uint64((here < d[uint64(lag - 1)]) & (here <= d[uint64(lag + 1)]))
+    return int(count)
 
 
 @njit(cache=True, fastmath=True)
@@ -85,8 +103,9 @@ def find_dips(
     lags = np.zeros((end - first, CANDIDATES), np.float32)
     depths, shares = np.ones_like(lags), np.zeros_like(lags)
     power = np.zeros(end - first, np.float32)
-    ring = np.zeros((WINDOW_BLOCKS, size), np.float32)
-    d = np.zeros(size, np.float32)
+    ring = np.zeros((WINDOW_BLOCKS, size + -size % 4), np.float32)
+    d, totals = np.zeros(size, np.float32), np.zeros(size, np.float32)
+    minima = np.zeros(size, np.int64)
     for frame in range(1 - WINDOW_BLOCKS, end - first):
         centre = MARGIN + (first + frame) * STEP
         _block_difference(x, centre + STEP, ring[frame % WINDOW_BLOCKS])
@@ -99,12 +118,10 @@ def find_dips(
             energy += x[uint64(centre - STEP + i)] ** 2
         power[frame] = energy / (2 * STEP)
 
-        record, taken, total = SHALLOWEST_DIP, 0.0, d[1] + np.float32(1e-20)
-        for lag in range(2, size - 1):
+        record, taken = SHALLOWEST_DIP, 0.0
+        for dip in range(_minima(d, minima, totals)):
+            lag, total = minima[dip], totals[dip]
             before, here, after = d[uint64(lag - 1)], d[uint64(lag)], d[uint64(lag + 1)]
-            total += here
-            if here >= before or here > after:
-                continue
             shift = (before - after) / (2 * (before - 2 * here + after))
             depth = max(here - (before - after) * shift / 4, 0) * lag / total
             if depth < record and shortest <= lag + shift <= longest:
