@@ -32,8 +32,11 @@ class FolderChannel(filesystem.Channel):
         """kombu writes a message in place, where a worker can find it still empty."""
         name = f"{time.time_ns()}_{uuid.uuid4()}"
         draft = Path(self.data_folder_out, name)
-        draft.write_text(dumps(payload))
-        draft.rename(draft.with_name(f"{name}.{queue}.msg"))
+        try:
+            draft.write_text(dumps(payload))
+            draft.rename(draft.with_name(f"{name}.{queue}.msg"))
+        finally:
+            draft.unlink(missing_ok=True)
 
     def _get(self, queue: str) -> Any:  # type: ignore[override]
         """kombu moves a message before reading it, and two workers can both move one."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from app.store import Store, jobs
 from app.store.database import UNAVAILABLE
-from app.store.errors import Conflict, Forbidden, NotFound
+from app.store.errors import Conflict, Forbidden, NotFound, is_disk_full
 from app.store.tables import Job, QueueName
 from core.errors import InputError
 from worker.handlers import HANDLERS
@@ -48,11 +48,13 @@ def _attempt(store: Store, job: Job, lease: Lease) -> str | None:
     """Why the job failed, if it did. Without a database, its lease is left to run out."""
     try:
         HANDLERS[job.kind](store, job, lease.progress)
-    except (jobs.Lost, *UNAVAILABLE):
-        raise
     except (InputError, Conflict, Forbidden, NotFound) as error:
         return str(error)
     except Exception as error:
+        if is_disk_full(error):
+            return "The server's disk is full. Free some space, then retry the job."
+        if isinstance(error, (jobs.Lost, *UNAVAILABLE)):
+            raise
         log.exception("Job %s failed", job.id)
         cause = error.strerror if isinstance(error, OSError) else type(error).__name__
         return f"The server could not finish the job ({cause}). Check its log, then retry the job."

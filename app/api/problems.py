@@ -1,6 +1,5 @@
 """Every error as an RFC 9457 problem document that names the cause and the remedy."""
 
-import errno
 import logging
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
@@ -12,7 +11,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from app.store.database import UNAVAILABLE
-from app.store.errors import Conflict, Forbidden, NotFound
+from app.store.errors import Conflict, Forbidden, NotFound, is_disk_full
 from core.errors import InputError, explain
 
 MEDIA_TYPE = "application/problem+json"
@@ -75,10 +74,10 @@ def answer(request: Request, error: Exception) -> Response:
     if type(error) in STATUSES:
         return problem(STATUSES[type(error)], str(error))
     log.error("%s %s failed", request.method, request.url.path, exc_info=error)
+    if is_disk_full(error):
+        return problem(507, "The server's disk is full, and nothing was stored. Free some space.")
     if isinstance(error, UNAVAILABLE):
         return problem(503, "The database is unavailable. Try again.", headers={"Retry-After": "5"})
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return problem(507, "The server's disk is full, and nothing was stored. Free some space.")
     return problem(500, "The server failed. Its log has the cause.")
 
 

@@ -1,5 +1,7 @@
 """Why the store refuses. Each message names the cause and the remedy."""
 
+import errno
+
 
 class NotFound(Exception):
     """Also raised for what exists but may not be seen, so that nothing betrays it."""
@@ -14,3 +16,13 @@ class Forbidden(Exception):
 
 class Conflict(Exception):
     pass
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """In the words of the system, of SQLite or of PostgreSQL."""
+    cause = getattr(error, "orig", error)
+    return (
+        getattr(cause, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        or getattr(cause, "sqlite_errorname", None) == "SQLITE_FULL"
+        or getattr(cause, "sqlstate", None) == "53100"
+    )

@@ -1,5 +1,6 @@
 """The data folder: uploads named by their hash, and what can be made again from them."""
 
+import errno
 import hashlib
 import os
 import shutil
@@ -89,6 +90,11 @@ class Files:
         os.close(descriptor)
         try:
             yield Path(name)
+        except Exception as error:
+            # libsndfile does not say why it could not write.
+            if not self.free_bytes():
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
+            raise
         finally:
             Path(name).unlink(missing_ok=True)
 

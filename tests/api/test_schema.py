@@ -3,10 +3,14 @@ import sys
 
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from pydantic import TypeAdapter
 
+from app.api.segment_schemas import segment_schema
 from app.settings import ServerSettings
 from app.store import Store
 from app.store.tables import Base
+from core.catalogue import RESULT_KINDS
+from tests.files import SYLLABLES, analysed, example_wav, items
 
 
 def test_the_migrations_build_the_tables_that_the_code_expects(tmp_path, own_backing):
@@ -40,3 +44,11 @@ def test_the_api_loads_no_compiler_or_model():
         "import sys, app.cli.server; print({'numba', 'librosa', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_stored_segments_are_just_what_the_schema_describes(client):
+    url, _ = analysed(client, audio=example_wav(), syllables=SYLLABLES)
+    for kind in RESULT_KINDS:
+        found, schema = items(client, f"{url}/{kind}"), TypeAdapter(list[segment_schema(kind)])
+        assert found or kind == "flags"
+        assert schema.dump_python(schema.validate_python(found)) == found
