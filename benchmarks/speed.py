@@ -42,8 +42,8 @@ def report(audio: Audio, server: Server, path: Path) -> str:
     http = wall_seconds(upload)
     return (
         f"| {audio.duration:.0f} s | {praat:.3f} s | {praat / tracker:.1f}× | "
-        f"{praat / pipeline:.1f}× "
-        f"| {http:.2f} s ({praat / http:.1f}×) | {command:.2f} s ({praat / command:.2f}×) |"
+        f"{praat / pipeline:.1f}× | {http:.2f} s ({praat / http:.1f}×) | {command:.2f} s "
+        f"({praat / command:.2f}×) |"
     )
 
 

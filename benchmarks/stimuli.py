@@ -28,11 +28,9 @@ def stimulus(feature: str, shape: str, base: float) -> tuple[Audio, float]:
     hz = base * 2 ** ((size * moving if feature == "pitch" else still) / 12)
     gain = 10 ** ((size * moving if feature == "loudness" else still) / 20)
     cutoff = 300 + size * moving if feature == "centroid" else still + 1300
-    phase, samples, moments = (
-        2 * np.pi * np.cumsum(hz) / RATE,
-        still.copy(),
-        np.zeros((2, len(TIME))),
-    )
+    phase = 2 * np.pi * np.cumsum(hz) / RATE
+    samples = still.copy()
+    moments = np.zeros((2, len(TIME)))
     for k in range(1, 45):
         ratio = k * hz / cutoff
         level = 1 / k / np.hypot(1 - ratio**2, ratio / 2)

@@ -109,11 +109,9 @@ def excerpts(
 
     Each comes with the index of its first sample, and the part of it that is its own.
     """
-    resampler, step, lead = (
-        soxr.ResampleStream(sound.rate, rate, 1),
-        round(seconds * rate),
-        round(margin * rate),
-    )
+    resampler = soxr.ResampleStream(sound.rate, rate, 1)
+    step = round(seconds * rate)
+    lead = round(margin * rate)
     waiting, first, own = np.empty(0, np.float32), 0, 0
     for block in chain(sound.blocks(), [None]):
         part = np.empty(0, np.float32) if block is None else np.ascontiguousarray(block)

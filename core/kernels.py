@@ -136,10 +136,8 @@ def segment_viterbi(
     # For the best labelling of the first n frames that ends in each state: its score, the frame at
     # which that state began, and the state before.
     best = np.full((frames + 1, states), -np.inf)
-    began, before = (
-        np.zeros((frames + 1, states), np.int64),
-        np.zeros((frames + 1, states), np.int64),
-    )
+    began = np.zeros((frames + 1, states), np.int64)
+    before = np.zeros((frames + 1, states), np.int64)
     for end in range(1, frames + 1):
         for new in range(states):
             totals[end, new] = totals[end - 1, new] + log_posteriors[end - 1, new]

@@ -71,8 +71,7 @@ def remarks_on_pitch(
     ):
         remarks.append(
             "The singing seems to be accompanied, so the `melody` tracker followed the voice. It "
-            "errs "
-            "more often than `yin` does on a solo: check the contour."
+            "errs more often than `yin` does on a solo: check the contour."
         )
     if is_supplied and audio:
         remarks += pitch_against_audio(pitch, audio)

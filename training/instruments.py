@@ -26,11 +26,9 @@ def band(random: np.random.Generator, seconds: float) -> Samples:
 def _part(random: np.random.Generator, count: int, beat: float, key: float) -> Floats:
     harmonics = np.arange(1, 17)
     spectrum = harmonics ** -random.uniform(0.4, 2) * random.lognormal(0, 0.6, len(harmonics))
-    is_plucked, register, voices = (
-        random.random() < 0.5,
-        random.integers(2, 7),
-        random.choice([1, 1, 2, 3]),
-    )
+    is_plucked = random.random() < 0.5
+    register = random.integers(2, 7)
+    voices = random.choice([1, 1, 2, 3])
     wobble = 0.0 if is_plucked or random.random() < 0.6 else log_uniform(random, 0.002, 0.012)
     decay, beats = log_uniform(random, 1, 8) * is_plucked, RHYTHMS[random.integers(len(RHYTHMS))]
     samples, first, degree = np.zeros(count), 0, 0

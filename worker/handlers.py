@@ -53,10 +53,8 @@ def run_analysis(store: Store, job: Job, progress: Progress) -> None:
 
 
 def run_correction(store: Store, job: Job, progress: Progress) -> None:
-    edits, recording_id = (
-        TypeAdapter(list[Edit]).validate_python(job.arguments["edits"]),
-        str(job.recording_id),
-    )
+    edits = TypeAdapter(list[Edit]).validate_python(job.arguments["edits"])
+    recording_id = str(job.recording_id)
     with store.reading() as db:
         user = db.get_one(User, job.author_id)
         recording = access.recording(db, user, recording_id)

@@ -180,10 +180,8 @@ def get_desk(
             in_use, job = shown.supplied if shown else {}, None
         else:
             shown = default(db, user, recording, own_first=True)
-            in_use, job = (
-                dict(desks.choice_of(db, user, recording).layers),
-                desks.last_job(db, user, recording),
-            )
+            in_use = dict(desks.choice_of(db, user, recording).layers)
+            job = desks.last_job(db, user, recording)
         return Desk(
             layers={kind: Layer.model_validate(layer) for kind, layer in in_use.items()},
             analysis=Analysis(**analyses.show(recording, shown)) if shown else None,

@@ -104,20 +104,16 @@ def submit(
             author_id=user.id,
         )
         db.add(job)
-    ids, settings = (
-        {kind: row.id for kind, row in choice.layers.items()},
-        choice.settings.model_dump(),
-    )
+    ids = {kind: row.id for kind, row in choice.layers.items()}
+    settings = choice.settings.model_dump()
     job.arguments = {
         "layers": ids,
         "settings": settings,
         "reference": as_reference,
         "follows_edits": urgency.follows_edits,
     }
-    job.queue, job.audience = (
-        _queue(recording, choice, urgency),
-        access.audience_of(choice.layers.values()),
-    )
+    job.queue = _queue(recording, choice, urgency)
+    job.audience = access.audience_of(choice.layers.values())
     job.due_at = None if urgency.is_awaited else now() + QUIET
     db.flush()
     db.merge(

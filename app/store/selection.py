@@ -70,8 +70,8 @@ def select_analyses(
     if missing and not selection.partial:
         raise Conflict(
             f"{len(missing)} of the {len(recordings)} recordings have no analysis that you can "
-            "see, such "
-            f"as {missing[0]!r}. Wait for their jobs, or set `partial` to go on without them."
+            f"see, such as {missing[0]!r}. Wait for their jobs, or set `partial` to go on without "
+            "them."
         )
     return chosen
 

@@ -212,10 +212,8 @@ def _rows(db: Session, analysis_id: str, kind: str) -> list[Row]:
 
 def _audio(store: Store, db: Session, analysis: Analysis) -> Sound | None:
     """The upload with all its channels, or the one that was analysed."""
-    audio, channel = (
-        sounds.upload(store, db.get_one(Recording, analysis.recording_id)),
-        analysis.settings["pitch"].get("channel"),
-    )
+    audio = sounds.upload(store, db.get_one(Recording, analysis.recording_id))
+    channel = analysis.settings["pitch"].get("channel")
     return audio.channel(channel) if audio and channel else audio
 
 

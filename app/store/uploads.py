@@ -132,10 +132,8 @@ def receive(store: Store, user: User, upload: Upload) -> Job:
                 row.audience = None if is_sound else author.id
                 db.add(row)
             db.flush()
-            choice, urgency = (
-                Choice(arrived.rows, upload.settings),
-                Urgency(batch=annotations.batch),
-            )
+            choice = Choice(arrived.rows, upload.settings)
+            urgency = Urgency(batch=annotations.batch)
             job = desks.submit(db, author, recording, choice, as_reference=True, urgency=urgency)
             if upload.key:
                 db.add(

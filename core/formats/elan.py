@@ -121,10 +121,8 @@ def _spans(document: Document) -> tuple[dict[str, Span], set[str]]:
                 elif fields.get("ANNOTATION_REF") in spans:
                     children[fields["ANNOTATION_REF"]].append(fields)
             for parent, siblings in children.items():
-                start, step = (
-                    spans[parent][0],
-                    (spans[parent][1] - spans[parent][0]) / len(siblings),
-                )
+                start = spans[parent][0]
+                step = (spans[parent][1] - spans[parent][0]) / len(siblings)
                 for place, name in enumerate(_in_order(siblings)):
                     spans[name] = start + place * step, start + (place + 1) * step
                     if len(siblings) > 1 or parent in estimated:

@@ -146,10 +146,8 @@ def _segments(model: Model, source: Source) -> list[Segment]:
 def write(recording: Annotated, kind: str) -> bytes:
     rate, pitch = recording.sample_rate, recording.pitch
     if kind == "pitch":
-        layer, details = (
-            "timevalues",
-            f'dimensions="2" units="Hz" resolution="{round(pitch.hop * rate)}"',
-        )
+        layer = "timevalues"
+        details = f'dimensions="2" units="Hz" resolution="{round(pitch.hop * rate)}"'
         frames = np.rint(pitch.voiced_times * rate).astype(np.int64).tolist()
         points = [
             f'frame="{frame}" value="{hz!r}" label=""'

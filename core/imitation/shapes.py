@@ -95,10 +95,8 @@ def fit_ramp(values: Floats) -> tuple[float, float, float]:
     product = (moments[last] - moments[first] - first * (sums[last] - sums[first])) / length - sums[
         last
     ]
-    total, squares = (
-        (length + 1) / 2 + after,
-        (length + 1) * (2 * length + 1) / (6 * length) + after,
-    )
+    total = (length + 1) / 2 + after
+    squares = (length + 1) * (2 * length + 1) / (6 * length) + after
     variance = squares - total**2 / count
     best = int(np.argmax(product**2 / variance))
     seconds = length[best] * HOP * (len(values) - 1) / (count - 1)

@@ -39,10 +39,8 @@ def outline(pitch: PitchTrack, exclusions: Segments = ()) -> Floats:
 def search(query: Floats, outlines: Sequence[Floats], limit: int) -> list[Hit]:
     """The best passages, which do not overlap."""
     asked = query[1].astype(np.float32)
-    beyond, wall = (
-        np.full(int(OVERHANG * len(asked)), warping.BEYOND),
-        np.full(WALL_FRAMES, warping.WALL),
-    )
+    beyond = np.full(int(OVERHANG * len(asked)), warping.BEYOND)
+    wall = np.full(WALL_FRAMES, warping.WALL)
     parts = [part for one in outlines for part in (beyond, one[1], beyond, wall)]
     corpus = np.concatenate([*parts, wall], dtype=np.float32)
     firsts = np.cumsum([0, *(one.shape[1] + 2 * len(beyond) + WALL_FRAMES for one in outlines)])

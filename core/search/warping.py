@@ -27,11 +27,9 @@ def _ends(query: Samples, corpus: Samples, key: np.float32) -> Samples:
             BARRIER if corpus[j] == WALL else COST_BEYOND if corpus[j] == BEYOND else LARGEST_ERROR
         )
     heights = np.where(corpus == WALL, BARRIER, corpus)
-    earlier, last, row = (
-        np.zeros(count + 2, np.float32),
-        np.zeros(count + 2, np.float32),
-        np.zeros(count + 2, np.float32),
-    )
+    earlier = np.zeros(count + 2, np.float32)
+    last = np.zeros(count + 2, np.float32)
+    row = np.zeros(count + 2, np.float32)
     for i in range(len(query)):
         pitch = query[i] + key
         for j in range(count):

@@ -58,10 +58,9 @@ def agreement(
     outcome.tables = {"pairs": pairs, "scores": scores, "passages": worst, **outcome.tables}
     outcome.methods = (
         f"The {request.layer} of {len(set(annotators))} annotators were compared on "
-        f"{len(recordings)} recordings. Onsets matched "
-        "within 50 ms, and offsets within 50 ms or 20% of the duration. Scores are means over "
-        "recordings. "
-        f"Annotators were then compared as groups. {outcome.methods}"
+        f"{len(recordings)} recordings. Onsets matched within 50 ms, and offsets within 50 ms or "
+        "20% of the duration. Scores are means over recordings. Annotators were then compared as "
+        f"groups. {outcome.methods}"
     )
     return outcome
 

@@ -90,18 +90,14 @@ def contrast(
     )
     methods = (
         f"The groups were {listing}. The independent units were {describe_units(unit_counts)}. "
-        "Each "
-        "feature was reduced to one median for each unit and group, and each count to a share or "
-        "a rate. "
-        f"{len(findings)} features were tested by an F ratio against "
-        f"{contrasts.verdicts.permutations} "
-        "permutations of the groups among the units"
+        "Each feature was reduced to one median for each unit and group, and each count to a share "
+        f"or a rate. {len(findings)} features were tested by an F ratio against "
+        f"{contrasts.verdicts.permutations} permutations of the groups among the units"
         + f", or within the unit for the {repeated} that are in several groups"
         * bool(repeated)
         + ". The false-discovery rate was estimated from the same permutations and held "
-        f"at {request.alpha:g}. "
-        "Kolmogorov-Smirnov, chi-squared, ANOVA and Spearman figures pool all segments, and are "
-        "descriptive."
+        f"at {request.alpha:g}. Kolmogorov-Smirnov, chi-squared, ANOVA and Spearman figures pool "
+        "all segments, and are descriptive."
     )
     counted = [
         {"family": one["family"], "group": group, "level": level, "count": count}
@@ -121,16 +117,14 @@ def contrast(
     if not is_conclusive:
         outcome.warnings.append(
             "There are too few independent units to conclude anything: no p can be below "
-            f"{least:.2g}. "
-            "Two groups need at least four singers each, or six who sing in both."
+            f"{least:.2g}. Two groups need at least four singers each, or six who sing in both."
             if least > request.alpha
             else "No feature has values for enough units, so nothing can be concluded."
         )
     if unit_counts["recordings_without"]:
         outcome.warnings.append(
             f"{unit_counts['recordings_without']} recordings name no {request.unit}, and each "
-            "counts as "
-            "a unit of its own. If some share a singer, the verdicts are too confident."
+            "counts as a unit of its own. If some share a singer, the verdicts are too confident."
         )
     return outcome
 

@@ -24,14 +24,12 @@ def imitation(
 ) -> Outcome:
     model = next(one for one in performances if one.recording == request.model)
     model_contour, model_shapes = _measure(model)
-    shapes, ratios, phrases, elements, panels, warnings = (
-        _rows(model, model_shapes),
-        [],
-        [],
-        [],
-        [],
-        [],
-    )
+    shapes = _rows(model, model_shapes)
+    ratios = []
+    phrases = []
+    elements = []
+    panels = []
+    warnings = []
     for number, one in enumerate(one for one in performances if one is not model):
         progress("comparing", number / len(performances))
         contour, own = _measure(one)
@@ -63,11 +61,10 @@ def imitation(
         panels.append(_overlay(one.name, model_contour, contour, alignment))
     methods = (
         f"{len(performances) - 1} imitations were compared with {model.name}. For pitch, level in "
-        "dB and the centroid of the magnitude spectrum, "
-        "modulation rate, peak-to-trough extent and a plateau-ramp-plateau model were measured "
-        "after Mehrabi, without the outer 5% of each sound. "
-        "Ratios are the imitation's value over the model's. Contours were aligned by dynamic "
-        "time warping at the best transposition."
+        "dB and the centroid of the magnitude spectrum, modulation rate, peak-to-trough extent and "
+        "a plateau-ramp-plateau model were measured after Mehrabi, without the outer 5% of each "
+        "sound. Ratios are the imitation's value over the model's. Contours were aligned by "
+        "dynamic time warping at the best transposition."
     )
     tables = {
         "ratios": sorted(ratios, key=lambda row: (row["name"], row["envelope"])),
@@ -123,10 +120,8 @@ def _ratios(one: Performance, envelope: str, model: Shape, own: Shape) -> list[R
 
 
 def _elements(model: Performance, one: Performance, alignment: Alignment) -> list[Record]:
-    theirs, rows = (
-        Timeline([Segment(*row[:3], features=row[5]) for row in one.rows("elements")]),
-        [],
-    )
+    theirs = Timeline([Segment(*row[:3], features=row[5]) for row in one.rows("elements")])
+    rows = []
     for start, end, kind, _, _, features in model.rows("elements"):
         span = Segment(*alignment.to_imitation([start, end]).tolist())
         match = max(

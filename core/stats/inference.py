@@ -130,10 +130,8 @@ def effect(cells: Cells, values: Floats, group: int, baseline: int) -> Record | 
             sign * (values[side] - values[side].mean()) / np.sqrt(len(side) * (len(side) - 1))
         )
     variances = np.array([values[side].var(ddof=1) for side in sides])
-    difference, error = (
-        values[sides[0]].mean() - values[sides[1]].mean(),
-        np.sqrt(influence @ influence),
-    )
+    difference = values[sides[0]].mean() - values[sides[1]].mean()
+    error = np.sqrt(influence @ influence)
     freedom = sizes.min() - 1.0
     if variances.any() and not np.isin(cells.units[sides[0]], cells.units[sides[1]]).any():
         freedom = (variances / sizes).sum() ** 2 / ((variances / sizes) ** 2 / (sizes - 1)).sum()

@@ -76,10 +76,10 @@ def intonation(
     }[origin]
     methods = (
         f"The frames of held regions in {len(held)} recordings, with a vibrato counted at its "
-        f"centre, were gathered in bins of {BIN:g} cents from {zero} "
-        f"and smoothed by a Gaussian of {SMOOTHING:g} cents. Drift is the linear change that "
-        "makes a recording's histogram sharpest, and is not removed. It is given only if leaving "
-        f"out any quarter of the frames keeps it within {LARGEST_DOUBT} cents."
+        f"centre, were gathered in bins of {BIN:g} cents from {zero} and smoothed by a Gaussian of "
+        f"{SMOOTHING:g} cents. Drift is the linear change that makes a recording's histogram "
+        "sharpest, and is not removed. It is given only if leaving out any quarter of the frames "
+        f"keeps it within {LARGEST_DOUBT} cents."
     )
     spans = {
         "title": "Held pitch",

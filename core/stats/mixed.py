@@ -95,10 +95,8 @@ def _with_groups(plan: Design, y: Floats, groups: dict[str, np.ndarray]) -> Reco
 
 
 def _without_groups(plan: Design, y: Floats) -> Record:
-    estimates, freedom = (
-        np.linalg.lstsq(plan.matrix, y)[0].astype(np.float64),
-        len(y) - len(plan.terms),
-    )
+    estimates = np.linalg.lstsq(plan.matrix, y)[0].astype(np.float64)
+    freedom = len(y) - len(plan.terms)
     sd = np.linalg.norm(y - plan.matrix @ estimates) / np.sqrt(freedom)
     errors = sd * np.sqrt(np.diag(np.linalg.inv(plan.matrix.T @ plan.matrix)))
     terms = term_records(plan, estimates, errors, np.full(len(estimates), float(freedom)))

@@ -36,8 +36,7 @@ class OfSyllables(Study):
     syllable_field: FieldName | None = Field(
         None,
         description="What makes two syllables the same: an attribute, `label` or `index`. By "
-        "default, "
-        "`character` if they have it, or else the label.",
+        "default, `character` if they have it, or else the label.",
     )
 
 
@@ -102,9 +101,8 @@ class Intonation(Study):
     relative_to: Literal["auto", "absolute", "tonic", "strongest"] = Field(
         "auto",
         description="What is 0 cents: 440 Hz, the metadata `tonic` in Hz, or a recording's most "
-        "held pitch. "
-        "`auto` is the tonic if all have one, else absolute for one recording and strongest for "
-        "several.",
+        "held pitch. `auto` is the tonic if all have one, else absolute for one recording and "
+        "strongest for several.",
     )
     fold_octaves: bool = False
 

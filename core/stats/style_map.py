@@ -85,9 +85,9 @@ def style_map(
         f"Each of {len(sung)} recordings was described by {len(names)} medians, shares and rates "
         "of its elements, regions, notes and ornaments, "
         f"{'with' if request.absolute_pitch else 'without'} absolute pitch, each turned into "
-        "normal scores. Distance is their mean absolute difference. "
-        "The map shows the first two principal components "
-        f"({explained:.0%} of the variance), and k-means gave {clusters.max()} clusters."
+        "normal scores. Distance is their mean absolute difference. The map shows the first two "
+        f"principal components ({explained:.0%} of the variance), and k-means gave "
+        f"{clusters.max()} clusters."
     )
     panels = [
         {

@@ -130,8 +130,7 @@ def tone_table(
     if not tones & table.keys():
         raise InputError(
             f"The tones are {', '.join(sorted(tones)[:20])}, which `tone_system` {name} does not "
-            "give. "
-            f"Use chao, {', '.join(TONE_TABLES)}, or your own table of Chao numerals."
+            f"give. Use chao, {', '.join(TONE_TABLES)}, or your own table of Chao numerals."
         )
     return name, table
 

@@ -57,16 +57,14 @@ def tone_pairs(
     )
     methods = (
         f"{len(pairs)} pairs of neighbouring syllables came from {recordings} recordings, without "
-        "neutral tones, syllables "
-        f"over {request.longest_syllable:g} s, or pairs more than {request.largest_distance:g} "
-        "median syllables apart. Each contour was reduced to 30 "
+        f"neutral tones, syllables over {request.longest_syllable:g} s, or pairs more than "
+        f"{request.largest_distance:g} median syllables apart. Each contour was reduced to 30 "
         "points and smoothed over 5. A pair was normalised together and labelled by SAX "
-        f"({settings}). A multinomial model "
-        "used both tones, both durations and the distance. Binary models of ascending against "
-        "descending used the tones' relation in the Beijing "
-        "and Huguang dialects, their combination, the durations and the distance, and the mixed "
-        "one a random intercept for the first syllable. "
-        f"Accuracy was cross-validated by recording in {min(FOLDS, recordings)} folds."
+        f"({settings}). A multinomial model used both tones, both durations and the distance. "
+        "Binary models of ascending against descending used the tones' relation in the Beijing and "
+        "Huguang dialects, their combination, the durations and the distance, and the mixed one a "
+        "random intercept for the first syllable. Accuracy was cross-validated by recording in "
+        f"{min(FOLDS, recordings)} folds."
     )
     terms = [
         {"pair_type": m["pair_type"], "model": m["model"]} | term
@@ -172,10 +170,8 @@ def _models(pairs: list[Record], pair_type: str, progress: Progress) -> list[Rec
             Factor(key, np.array([pair[key] for pair in own], float if key in numbers else object))
             for key in names
         ]
-        plan, words = (
-            design(factors, np.arange(len(own))),
-            np.unique([str(pair["word"]) for pair in own], return_inverse=True)[1],
-        )
+        plan = design(factors, np.arange(len(own)))
+        words = np.unique([str(pair["word"]) for pair in own], return_inverse=True)[1]
         right = majority = 0
         for _, held_out in folds_of(recordings.max() + 1, FOLDS):
             progress("fitting models", number / len(plans))
@@ -224,11 +220,9 @@ def _fit_mixed(plan: Design, classes: Integers, words: Integers, rows: np.ndarra
     columns = [Factor(str(i), column) for i, column in enumerate(plan.matrix.T[1:], 1)]
     kept = [0, *(int(name) for name, _ in design(columns, np.flatnonzero(rows)).terms[1:])]
     seen, codes = np.unique(words[rows], return_inverse=True)
-    weights, errors, by_word = (
-        np.zeros(len(plan.terms)),
-        np.full(len(plan.terms), np.nan),
-        np.zeros(words.max() + 1),
-    )
+    weights = np.zeros(len(plan.terms))
+    errors = np.full(len(plan.terms), np.nan)
+    by_word = np.zeros(words.max() + 1)
     try:
         model = fit_with_mixedlm(
             "glmer",

@@ -75,17 +75,14 @@ def tones(performances: Sequence[Performance], request: Tones, progress: Progres
     used = ", ".join(f"{tone} = {numerals}" for tone, numerals in sorted(table.items()))
     methods = (
         f"{len(syllables)} syllables were trimmed to their voiced span or vowel, centred on their "
-        "median pitch, "
-        "resampled to 100 points and described by an orthonormal type II DCT. Tones followed the "
-        f"table {system} ({used}). "
-        "Melodic intervals were taken between the median pitches of neighbouring syllables, "
-        "unless a file gave them. "
-        "Linear mixed models were fitted by REML with crossed random intercepts for the syllable "
-        f"and for {describe_units(units)}: "
+        "median pitch, resampled to 100 points and described by an orthonormal type II DCT. Tones "
+        f"followed the table {system} ({used}). Melodic intervals were taken between the median "
+        "pitches of neighbouring syllables, unless a file gave them. Linear mixed models were "
+        "fitted by REML with crossed random intercepts for the syllable and for "
+        f"{describe_units(units)}: "
         f"{'; '.join(dict.fromkeys(model['formula'] for model in models))}. P-values use "
-        "Satterthwaite's degrees of freedom, "
-        f"and the false-discovery rate over all terms was held at {request.alpha:g} (Benjamini "
-        "and Hochberg)."
+        "Satterthwaite's degrees of freedom, and the false-discovery rate over all terms was held "
+        f"at {request.alpha:g} (Benjamini and Hochberg)."
     )
     result = {
         "findings": findings,
@@ -122,10 +119,8 @@ class Factors:
     """Every name that a request may use, as a column of the syllables."""
 
     def __init__(self, syllables: Sequence[Syllable], request: Tones) -> None:
-        self._syllables, self._continuous = (
-            syllables,
-            {name.casefold() for name in request.continuous},
-        )
+        self._syllables = syllables
+        self._continuous = {name.casefold() for name in request.continuous}
         self._references = {
             name.casefold(): canonical(str(level)) for name, level in request.references.items()
         }
@@ -170,10 +165,8 @@ class Factors:
 
 
 def _models(factors: Factors, request: Tones, progress: Progress) -> list[Record]:
-    random, others = (
-        [factors[request.unit], factors["syllable"]],
-        [factors[name] for name in request.factors],
-    )
+    random = [factors[request.unit], factors["syllable"]]
+    others = [factors[name] for name in request.factors]
     slope, step, tone = factors["dct_1"], factors["tone_step"], factors["tone"]
     plans: list[tuple[str, Factor, list[Factor], list[Factor], np.ndarray | None]] = [
         ("slope by tone step (5.1)", slope, [step], random, None),

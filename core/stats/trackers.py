@@ -78,9 +78,8 @@ def compare_trackers(
     ]
     methods = (
         f"The trackers {', '.join(chosen)} were run on {len(performances)} recordings and scored "
-        "against their supplied "
-        "pitch layers with mir_eval, at a tolerance of 50 cents and outside excluded passages. "
-        "Means are over recordings."
+        "against their supplied pitch layers with mir_eval, at a tolerance of 50 cents and outside "
+        "excluded passages. Means are over recordings."
     )
     plot = {
         "kind": "groups",

@@ -52,10 +52,8 @@ def rows_of(response, name):
 
 @pytest.mark.parametrize("name", ["csv", "xlsx", "parquet"])
 def test_a_table_has_a_row_for_each_segment_and_keeps_text_as_text(client, corpus, name):
-    rows, guard = (
-        rows_of(client.get(f"{corpus[0]}/export/syllables.{name}"), name),
-        "'" * (name == "csv"),
-    )
+    rows = rows_of(client.get(f"{corpus[0]}/export/syllables.{name}"), name)
+    guard = "'" * (name == "csv")
     assert [(row["label"], row["tone"]) for row in rows] == [
         ("ma", "2"),
         ("妈", "1"),

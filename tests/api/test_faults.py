@@ -29,10 +29,8 @@ def fragile(request, mode, tmp_path_factory):
         with Server(
             folder, {**urls, "workers": 1, "lease_seconds": 1.5, "log_level": "info"}
         ) as server:
-            server.redis, server.store = (
-                redis,
-                Store(ServerSettings(data_dir=server.data_dir, **urls)),
-            )
+            server.redis = redis
+            server.store = Store(ServerSettings(data_dir=server.data_dir, **urls))
             analysed(server.client, audio=example_wav())
             yield server
 

@@ -85,10 +85,8 @@ def test_opd_follows_the_scale():
 
 def test_the_thesiss_hmm_can_be_chosen_and_is_recorded():
     layers = Layers(pitch=example().track())
-    default, chosen = (
-        analyse(layers=layers),
-        analyse(layers=layers, settings=Settings(elements={"model": "pcu-hmm"})),
-    )
+    default = analyse(layers=layers)
+    chosen = analyse(layers=layers, settings=Settings(elements={"model": "pcu-hmm"}))
     assert default.methods["elements"].startswith("context@")
     assert chosen.methods["elements"].startswith("pcu-hmm@")
     assert [e.start for e in default.elements] != [e.start for e in chosen.elements]

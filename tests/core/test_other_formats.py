@@ -150,10 +150,8 @@ def test_a_hostile_or_broken_file_is_refused(data, cause):
 @settings(max_examples=60)
 @given(seed=st.integers(0, 10**6), kind=st.sampled_from(["pitch", "notes"]))
 def test_a_damaged_file_is_read_or_refused_and_never_crashes(name, seed, kind):
-    random, data = (
-        np.random.default_rng(seed),
-        bytearray(written(name, kind=kind if name != "audacity" else "notes")),
-    )
+    random = np.random.default_rng(seed)
+    data = bytearray(written(name, kind=kind if name != "audacity" else "notes"))
     scraps = [b"", b"-", b"1e999", b"nan", b'"', b"<", b"0", b"\n", b"null", b"9" * 30, b"\xff"]
     for _ in range(random.integers(1, 4)):
         at = random.integers(min(len(data), random.choice([400, len(data)])))

@@ -76,10 +76,8 @@ def test_a_formula_is_only_names():
 
 
 def test_logistic_regression_gives_the_log_odds_of_a_table():
-    x, classes = (
-        np.repeat([0, 0, 0, 1, 1, 1], [20, 10, 5, 10, 30, 40]),
-        np.repeat([0, 1, 2] * 2, [20, 10, 5, 10, 30, 40]),
-    )
+    x = np.repeat([0, 0, 0, 1, 1, 1], [20, 10, 5, 10, 30, 40])
+    classes = np.repeat([0, 1, 2] * 2, [20, 10, 5, 10, 30, 40])
     weights, errors = fit_logistic(np.column_stack([np.ones(len(x)), x]), classes, 3)
     np.testing.assert_allclose(weights, np.log([[0.5, 6], [0.25, 16]]), atol=1e-3)
     assert errors[0, 1] == pytest.approx(np.sqrt(1 / 20 + 1 / 10 + 1 / 10 + 1 / 30), rel=1e-3)
@@ -95,10 +93,8 @@ PAIRED = Cells(np.repeat(np.arange(6), 2), np.tile([0, 1], 6))
 )
 def test_an_effects_interval_is_welchs_or_the_paired_one(cells, test):
     values = np.random.default_rng(0).normal(size=12) * (1 + cells.groups)
-    found, expected = (
-        effect(cells, values, 1, 0),
-        test(values[cells.groups == 1], values[cells.groups == 0]),
-    )
+    found = effect(cells, values, 1, 0)
+    expected = test(values[cells.groups == 1], values[cells.groups == 0])
     assert (found["difference_low"], found["difference_high"]) == pytest.approx(
         expected.confidence_interval()
     )
