@@ -44,8 +44,7 @@ def ornament_phrase(name: str, random: np.random.Generator) -> Phrase:
 
 
 def versions(phrase: Phrase, seed: int) -> list[Layers]:
-    """The phrase as pitch tracks at each hop, with 2 cents of jitter, and as our tracker hears
-    it."""
+    """As pitch tracks at each hop, with 2 cents of jitter, and as our tracker hears it."""
     tracks = [phrase.track(hop, jitter=0.02, seed=seed) for hop in HOPS]
     return [Layers(pitch=pitch) for pitch in (*tracks, track(phrase.sing(seed=seed)))]
 

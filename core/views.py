@@ -30,8 +30,7 @@ def _excerpts(file: soundfile.SoundFile, firsts: np.ndarray, length: int) -> Sam
 
 @lru_cache(64)
 def loudest(path: Path) -> float:
-    """From a sample of the recording, so that every view of it has one scale. Files never
-    change."""
+    """From a sample of the recording, so that all its views have one scale."""
     with soundfile.SoundFile(path) as file:
         return peak(_excerpts(file, np.linspace(0, file.frames, 256).astype(np.int64), 2048)) or 1.0
 

@@ -14,7 +14,7 @@ from app.store import (
     layers,
     models,
     sounds,
-    studies,
+    study_jobs,
 )
 from app.store.tables import Job, User
 from core.contour import prepare
@@ -83,9 +83,9 @@ def run_teaching(store: Store, job: Job, progress: Progress) -> None:
 
 def run_statistics(store: Store, job: Job, progress: Progress) -> None:
     with store.reading() as db:
-        request, performances = studies.load(store, db, job)
+        request, performances = study_jobs.load(store, db, job)
         outcome = run_study(performances, TypeAdapter(Request).validate_python(request), progress)
-    studies.save(store, job, outcome)
+    study_jobs.save(store, job, outcome)
 
 
 HANDLERS: dict[str, Callable[[Store, Job, Progress], None]] = {

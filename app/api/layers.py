@@ -111,8 +111,7 @@ def get_layer(
 
 @router.get("/{layer_id}/pitch.f32", response_class=Response)
 def get_pitch_values(recording_id: str, layer_id: str, store: TheStore, user: Caller) -> Response:
-    """A pitch layer's Hz as little-endian floats, with NaN where unvoiced. `X-Start` and
-    `X-Hop` give the times."""
+    """Hz as little-endian floats, NaN where unvoiced. `X-Start` and `X-Hop` give the times."""
     with store.reading() as db:
         row = access.layer(db, user, access.recording(db, user, recording_id), layer_id)
         if row.kind != "pitch":

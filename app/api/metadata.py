@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, Json
 from app.api.common import Caller, Sent, TheStore
 from app.api.recordings import set_metadata
 from app.store import access, recordings
-from app.store.uploads import NamedFile
+from app.store.arrivals import NamedFile
 from core.formats import LARGEST_FILE, ReadOptions
 from core.formats.metadata import read_metadata
 

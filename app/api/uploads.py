@@ -13,8 +13,9 @@ from app.api.jobs import Job
 from app.api.layers import Layer
 from app.api.recordings import Metadata, Recording
 from app.api.waiting import Waiting, unfinished
-from app.store import access, tables, uploads
-from app.store.uploads import Annotations, NamedFile, Upload
+from app.store import access, layer_uploads, tables, uploads
+from app.store.arrivals import Annotations, NamedFile
+from app.store.uploads import Upload
 from core.errors import InputError
 from core.formats import ReadOptions
 from core.layers import LAYER_KINDS, LayerKind
@@ -161,7 +162,7 @@ async def upload_layers(
             )
 
     ids, added, job = await run_in_threadpool(
-        uploads.add_layers, store, user, recording_id, form.annotations(), form.reference
+        layer_uploads.add_layers, store, user, recording_id, form.annotations(), form.reference
     )
     if job:
         await waiter.start(job)

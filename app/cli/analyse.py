@@ -1,17 +1,19 @@
 import sys
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from app.cli.progress import progress_bar
 from core.errors import InputError
-from core.progress import Progress
 
 if TYPE_CHECKING:
     from core.analysis import Analysis
+
+PITCH_SUFFIXES = {
+    ".csv", ".tsv", ".txt", ".f0", ".lab", ".pitch", ".pitchtier", ".svl", ".sv", ".ton", ".jams",
+    ".xlsx",
+}  # fmt: skip
 
 
 def _file(help: str) -> Any:
@@ -96,22 +98,6 @@ def analyse(
         print(notice, file=sys.stderr)
 
 
-PITCH_SUFFIXES = {
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".f0",
-    ".lab",
-    ".pitch",
-    ".pitchtier",
-    ".svl",
-    ".sv",
-    ".ton",
-    ".jams",
-    ".xlsx",
-}
-
-
 def _check_targets(inputs: list[Path | None], output: Path | None, figure: Path | None) -> None:
     if figure and figure.suffix.lower() not in (".png", ".svg"):
         raise InputError(f"The figure's name must end in .png or .svg, unlike {figure.name}.")
@@ -142,25 +128,3 @@ def _draw(result: "Analysis", path: Path, title: str) -> None:
         image_format="svg" if path.suffix.lower() == ".svg" else "png",
     )
     path.write_bytes(image)
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A bar on a terminal. In a log, a line a second."""
-    if sys.stderr.isatty():
-        from rich.console import Console
-        from rich.progress import Progress as Bar
-
-        with Bar(console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task("starting", total=1)
-            yield lambda stage, done: bar.update(task, description=stage, completed=done)
-        return
-    reported = time.monotonic()
-
-    def log(stage: str, done: float) -> None:
-        nonlocal reported
-        if time.monotonic() - reported > 1:
-            reported = time.monotonic()
-            print(f"{done:4.0%} {stage}", file=sys.stderr)
-
-    yield log

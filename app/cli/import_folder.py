@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.analyse import progress_bar
 from app.cli.client import DEFAULT_URL, Client, Token, Url
+from app.cli.progress import progress_bar
 
 if TYPE_CHECKING:
     from core.pairing.plan import Plan
@@ -37,8 +37,7 @@ def import_folder(
     url: Url = DEFAULT_URL,
     token: Token = "",
 ) -> None:
-    """Send a folder of recordings and annotations to a server. Running it again adds only what
-    is new."""
+    """Send a folder of recordings and annotations to a server. A rerun adds only what is new."""
     from pydantic import TypeAdapter
 
     from app.cli.importer import Importer

@@ -5,9 +5,10 @@ from pathlib import Path
 import soundfile
 
 from app.store import Store, uploads
+from app.store.arrivals import NamedFile
 from app.store.database import Session
 from app.store.tables import Analysis, Job, User
-from app.store.uploads import NamedFile, Upload
+from app.store.uploads import Upload
 from core.synthesis import example
 
 

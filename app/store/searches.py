@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from app.store import Store, access, analyses, sounds
+from app.store.arrivals import NamedFile
 from app.store.database import Session
 from app.store.selection import Selected, Selection, select_analyses
 from app.store.tables import Document, Job, Recording, User, new_id
-from app.store.uploads import NamedFile
 from core import __version__
 from core.audio import Sound, passage
 from core.decoding import AudioFile

@@ -17,8 +17,7 @@ RANGE_DB = 45
 def envelopes(
     contour: Contour, audio: Sound | None, exclusions: Segments = ()
 ) -> dict[str, Floats]:
-    """Each is trimmed to where there is sound, with gaps bridged. Without audio there is only
-    pitch."""
+    """Each is trimmed to the sound, with gaps bridged. Without audio there is only pitch."""
     found = {"pitch": contour.semitones}
     if audio:
         level, centroid = _level_and_centroid(audio)

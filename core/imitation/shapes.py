@@ -17,8 +17,7 @@ FLANK = 0.75
 
 @dataclass(frozen=True)
 class Shape:
-    """In the envelope's unit. A modulation's extent is the whole of peak to trough, as in
-    Mehrabi."""
+    """In the envelope's unit. As in Mehrabi, a modulation's extent is peak to trough."""
 
     shape: Literal["flat", "modulation", "ramp", "other"]
     rate_hz: float
@@ -64,8 +63,7 @@ def _vertex(values: Floats, at: int) -> float:
 
 
 def _swing(values: Floats, first: float, last: float) -> float:
-    """Any window blunts a sharp peak, so the flank is fitted as a line plus a sine, and
-    continued."""
+    """A window blunts a sharp peak, so the flank is fitted as a line plus a sine instead."""
     frames = np.arange(int(first) + 1, int(last) + 1)
     x = (2 * frames - first - last) / (last - first)
     frames, x = frames[np.abs(x) <= FLANK], x[np.abs(x) <= FLANK]

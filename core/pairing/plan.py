@@ -101,8 +101,7 @@ class Index:
         return recording
 
     def matches(self, name: Name) -> list[Planned]:
-        """By its name, or that without an annotator's at either end, or by a likeness in its
-        folder."""
+        """By its name, with or without an annotator's at either end, or by a likeness nearby."""
         words = name.words
         for part in (words, words[:-1], words[1:], words[:-2], words[2:]):
             dropped = Counter(words) - Counter(part)

@@ -1,5 +1,4 @@
-"""Search by auditory image (Pampalk et al. 2008; Mehrabi 5.2.1), for drums and other short
-sounds."""
+"""Search by auditory image (Pampalk et al. 2008; Mehrabi 5.2.1), for drums and short sounds."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

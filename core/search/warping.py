@@ -45,8 +45,7 @@ def _ends(query: Samples, corpus: Samples, key: np.float32) -> Samples:
 
 @njit(cache=True)
 def best_keys(query: Samples, corpus: Samples) -> tuple[Samples, Samples]:
-    """For each end: its lowest cost, and that key. A stretch is tried in the keys of its own
-    range."""
+    """For each end: its lowest cost, and that key. A stretch is tried in the keys it spans."""
     costs, keys = np.full(len(corpus), BARRIER, np.float32), np.zeros(len(corpus), np.float32)
     lowest, highest = np.percentile(query, 20), np.percentile(query, 80)
     for first in range(0, len(corpus), STRETCH):

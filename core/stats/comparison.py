@@ -84,21 +84,6 @@ def contrast(
         "counts": contrasts.counts(),
         "correlations": contrasts.correlations(),
     }
-    listing = ", ".join(
-        f"{name} ({size['recordings']} recordings, {size['units']} units)"
-        for name, size in sizes.items()
-    )
-    methods = (
-        f"The groups were {listing}. The independent units were {describe_units(unit_counts)}. "
-        "Each feature was reduced to one median for each unit and group, and each count to a share "
-        f"or a rate. {len(findings)} features were tested by an F ratio against "
-        f"{contrasts.verdicts.permutations} permutations of the groups among the units"
-        + f", or within the unit for the {repeated} that are in several groups"
-        * bool(repeated)
-        + ". The false-discovery rate was estimated from the same permutations and held "
-        f"at {request.alpha:g}. Kolmogorov-Smirnov, chi-squared, ANOVA and Spearman figures pool "
-        "all segments, and are descriptive."
-    )
     counted = [
         {"family": one["family"], "group": group, "level": level, "count": count}
         for one in result["counts"]
@@ -110,6 +95,7 @@ def contrast(
         "counts": counted,
         "correlations": result["correlations"],
     }
+    methods = _methods(result, contrasts.verdicts.permutations, request.alpha)
     outcome = Outcome(result, methods, tables, contrasts.plots(findings or untested))
     outcome.left_out["feature values that are null"] = sum(
         int(np.isnan(one.values).sum()) for one in found.features.values()
@@ -129,14 +115,30 @@ def contrast(
     return outcome
 
 
+def _methods(result: Record, permutations: int, alpha: float) -> str:
+    listing = ", ".join(
+        f"{name} ({size['recordings']} recordings, {size['units']} units)"
+        for name, size in result["groups"].items()
+    )
+    repeated = result["units"]["in_several_groups"]
+    within = f", or within the unit for the {repeated} that are in several groups" * bool(repeated)
+    return (
+        f"The groups were {listing}. The independent units were {describe_units(result['units'])}. "
+        "Each feature was reduced to one median for each unit and group, and each count to a share "
+        f"or a rate. {len(result['findings'])} features were tested by an F ratio against "
+        f"{permutations} permutations of the groups among the units{within}. The false-discovery "
+        f"rate was estimated from the same permutations and held at {alpha:g}. Kolmogorov-Smirnov, "
+        "chi-squared, ANOVA and Spearman figures pool all segments, and are descriptive."
+    )
+
+
 def _confounds(performances: Sequence[Performance], groups: Sequence[str]) -> list[str]:
     """A difference between tools would pass for one between styles."""
     uses: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for one, group in zip(performances, groups, strict=True):
         for kind in ("pitch", "elements", "notes", "ornaments"):
-            uses[f"how their {kind} layers were made"][group][
-                one.methods.get(kind) or "supplied"
-            ] += 1
+            method = one.methods.get(kind) or "supplied"
+            uses[f"how their {kind} layers were made"][group][method] += 1
         uses["their settings"][group][repr(one.settings)] += 1
     warnings = []
     for what, by_group in uses.items():

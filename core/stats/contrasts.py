@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.stats import pooled
-from core.stats.corpus import Performance, Record
+from core.stats.corpus import Performance, Record, plot
 from core.stats.inference import Cells, effect, permutation_test
 from core.stats.measurements import Measured, Measurements
 from core.stats.variables import Variable, variables_of
@@ -188,20 +188,14 @@ class Contrasts:
             for finding in findings[:PANELS]
         ]
         bars = [{"title": one["family"], "counts": one["counts"]} for one in self.counts()]
-        plots = {
-            "features": {
-                "kind": "groups",
-                "panels": panels,
-                "caption": "Each dot is a unit. Boxes span the quartiles of all segments, and "
-                "whiskers the 5th to 95th percentile.",
-            },
-            "counts": {
-                "kind": "shares",
-                "panels": bars,
-                "caption": "Shares of all segments in each group.",
-            },
+        boxes = (
+            "Each dot is a unit. Boxes span the quartiles of all segments, and whiskers the 5th to "
+            "95th percentile."
+        )
+        return {
+            "features": plot("groups", panels, boxes),
+            "counts": plot("shares", bars, "Shares of all segments in each group."),
         }
-        return {name: plot for name, plot in plots.items() if plot["panels"]}
 
 
 def finding_tables(findings: list[Record]) -> dict[str, list[Record]]:

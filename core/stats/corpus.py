@@ -62,6 +62,11 @@ class Outcome:
     """Counts, by the reason."""
 
 
+def plot(kind: str, panels: list[Record], caption: str) -> Record:
+    """A study leaves out those that have no panels."""
+    return {"kind": kind, "panels": panels, "caption": caption}
+
+
 def canonical(text: str) -> str:
     """`Dan`, `dan.` and ` DAN` are one value, and so are 2 and 2.0."""
     plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split())

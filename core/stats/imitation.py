@@ -11,7 +11,7 @@ from core.imitation.envelopes import UNITS, envelopes
 from core.imitation.shapes import Shape, shape_of
 from core.layers import Segment, Timeline, overlap
 from core.progress import Progress
-from core.stats.corpus import Outcome, Performance, Record
+from core.stats.corpus import Outcome, Performance, Record, plot
 from core.stats.requests import Imitation
 from core.units import HOP
 
@@ -45,19 +45,7 @@ def imitation(
         alignment = align(model_contour, contour)
         pairs = _elements(model, one, alignment)
         elements += pairs
-        phrases.append(
-            {
-                "name": one.name,
-                "transposition_semitones": alignment.transposition,
-                "error_semitones": alignment.error,
-                "duration_ratio": float(
-                    np.ptp(alignment.imitation_times) / np.ptp(alignment.model_times)
-                ),
-                "same_type": float(np.mean([row["type"] == row["imitated_as"] for row in pairs]))
-                if pairs
-                else None,
-            }
-        )
+        phrases.append({"name": one.name} | _phrase(alignment, pairs))
         panels.append(_overlay(one.name, model_contour, contour, alignment))
     methods = (
         f"{len(performances) - 1} imitations were compared with {model.name}. For pitch, level in "
@@ -73,13 +61,18 @@ def imitation(
         "elements": elements,
     }
     caption = "The model, and the imitation at the model's key and pace."
-    return Outcome(
-        dict(tables),
-        methods,
-        tables,
-        {"overlay": {"kind": "lines", "panels": panels, "caption": caption}} if panels else {},
-        warnings,
-    )
+    plots = {"overlay": plot("lines", panels, caption)}
+    return Outcome(dict(tables), methods, tables, plots, warnings)
+
+
+def _phrase(alignment: Alignment, elements: list[Record]) -> Record:
+    alike = [row["type"] == row["imitated_as"] for row in elements]
+    return {
+        "transposition_semitones": alignment.transposition,
+        "error_semitones": alignment.error,
+        "duration_ratio": float(np.ptp(alignment.imitation_times) / np.ptp(alignment.model_times)),
+        "same_type": float(np.mean(alike)) if alike else None,
+    }
 
 
 def _measure(performance: Performance) -> tuple[Contour, dict[str, Shape]]:

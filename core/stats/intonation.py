@@ -1,133 +1,153 @@
 """Which pitches are held, and how they drift. No tuning system is assumed."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
-from scipy.signal import find_peaks
 
 from core.contour import prepare
 from core.errors import InputError
 from core.layers import Segment
 from core.progress import Progress
-from core.stats.corpus import Outcome, Performance, Record, value_of
+from core.stats.corpus import Outcome, Performance, Record, plot, value_of
 from core.stats.requests import Intonation
+from core.stats.tuning import (
+    BIN,
+    LARGEST_DOUBT,
+    SMOOTHING,
+    drift,
+    histogram,
+    peaks_of,
+)
 from core.units import HOP, Floats, to_hz, to_semitones
 
-BIN, SMOOTHING, LEAST_PROMINENCE = 2.0, 12.0, 0.06
-"""Cents, cents, and a share of the highest peak."""
-LARGEST_DRIFT, FEWEST_REGIONS, SHORTEST_SPAN, WINDOWS = 300, 10, 10.0, 8
-CHECKS, LARGEST_DOUBT = 4, 40
+ORIGINS = {
+    "absolute": "440 Hz",
+    "tonic": "each recording's tonic",
+    "strongest": "each recording's most held pitch",
+}
+FEWEST_REGIONS, SHORTEST_SPAN, PLOTTED = 10, 10.0, 12
+
+
+@dataclass(frozen=True, eq=False)
+class Held:
+    """The frames of a performance's held regions. Cents are from 440 Hz."""
+
+    performance: Performance
+    time: Floats
+    cents: Floats
+    regions: int
+
+    @cached_property
+    def strongest(self) -> float:
+        axis, density = histogram(self.cents)
+        return float(axis[density.argmax()])
+
+    @cached_property
+    def drift(self) -> tuple[float | None, list[tuple[float, float]]]:
+        is_enough = self.regions >= FEWEST_REGIONS and np.ptp(self.time) >= SHORTEST_SPAN
+        return drift(self.time, self.cents) if is_enough else (None, [])
+
+    @property
+    def about(self) -> Record:
+        return {"recording": self.performance.recording, "name": self.performance.name}
+
+    def relative_to(self, origin: str) -> Floats:
+        zeros = {"absolute": 0.0, "tonic": _tonic(self.performance), "strongest": self.strongest}
+        if (zero := zeros[origin]) is None:
+            raise InputError(
+                f"{self.performance.name} has no `tonic` in Hz. Add it, or choose another "
+                "`relative_to`."
+            )
+        return self.cents - zero
 
 
 def intonation(
     performances: Sequence[Performance], request: Intonation, progress: Progress
 ) -> Outcome:
     held = []
-    for number, one in enumerate(performances):
+    for number, performance in enumerate(performances):
         progress("reading held regions", number / len(performances))
-        if len((frames := _held_frames(one))[0]):
-            held.append((one, *frames))
+        if len((found := _held_frames(performance)).time):
+            held.append(found)
     if not held:
         raise InputError("No recording has a held region.")
-    tonics = [_tonic(one) for one, *_ in held]
-    origin = request.relative_to
-    if origin == "auto":
-        origin = "tonic" if None not in tonics else "absolute" if len(held) == 1 else "strongest"
-    if origin == "tonic" and None in tonics:
-        raise InputError(
-            f"{held[tonics.index(None)][0].name} has no `tonic` in Hz. Add it, or choose another "
-            "`relative_to`."
-        )
-    recordings, drifts, pooled = [], [], []
-    for (one, time, cents, regions), tonic in zip(held, tonics, strict=True):
-        axis, density = histogram(cents)
-        strongest = float(axis[density.argmax()])
-        pooled.append(
-            cents - {"absolute": 0.0, "tonic": tonic or 0.0, "strongest": strongest}[origin]
-        )
-        total, course = (
-            drift(time, cents)
-            if regions >= FEWEST_REGIONS and np.ptp(time) >= SHORTEST_SPAN
-            else (None, [])
-        )
-        recordings.append(
-            {
-                "recording": one.recording,
-                "name": one.name,
-                "held_seconds": len(time) * HOP,
-                "strongest_hz": float(to_hz(69 + strongest / 100)),
-                "drift_cents": total,
-                "drift_cents_per_minute": None
-                if total is None
-                else 60 * total / float(np.ptp(time)),
-            }
-        )
-        drifts += [
-            {"recording": one.recording, "name": one.name, "time": at, "cents": offset}
-            for at, offset in course
-        ]
-    axis, density = histogram(np.concatenate(pooled), fold=request.fold_octaves)
-    peaks = _peaks(axis, density, request.fold_octaves, origin == "absolute")
-    zero = {
-        "absolute": "440 Hz",
-        "tonic": "each recording's tonic",
-        "strongest": "each recording's most held pitch",
-    }[origin]
+    origin = _usual_origin(held) if request.relative_to == "auto" else request.relative_to
+    pooled = np.concatenate([one.relative_to(origin) for one in held])
+    axis, density = histogram(pooled, fold=request.fold_octaves)
+    peaks = peaks_of(axis, density, in_hz=origin == "absolute" and not request.fold_octaves)
+    recordings = list(map(_summary, held))
     methods = (
         f"The frames of held regions in {len(held)} recordings, with a vibrato counted at its "
-        f"centre, were gathered in bins of {BIN:g} cents from {zero} and smoothed by a Gaussian of "
-        f"{SMOOTHING:g} cents. Drift is the linear change that makes a recording's histogram "
-        "sharpest, and is not removed. It is given only if leaving out any quarter of the frames "
-        f"keeps it within {LARGEST_DOUBT} cents."
+        f"centre, were gathered in bins of {BIN:g} cents from {ORIGINS[origin]} and smoothed by a "
+        f"Gaussian of {SMOOTHING:g} cents. Drift is the linear change that makes a recording's "
+        "histogram sharpest, and is not removed. It is given only if leaving out any quarter of "
+        f"the frames keeps it within {LARGEST_DOUBT} cents."
     )
-    spans = {
+    bins = zip(axis.tolist(), density.tolist(), strict=True)
+    tables = {
+        "peaks": peaks,
+        "drift": recordings,
+        "drift_course": [
+            one.about | {"time": time, "cents": cents}
+            for one in held
+            for time, cents in one.drift[1]
+        ],
+        "histogram": [{"cents": x, "seconds_per_cent": y} for x, y in bins],
+    }
+    plots = {"histogram": _histogram_plot(axis, density, peaks, origin), "drift": _drift_plot(held)}
+    result = {"relative_to": origin, "peaks": peaks, "recordings": recordings}
+    left_out = {
+        "recordings without a held region": len(performances) - len(held),
+        "recordings too short or too varied to show drift": sum(not one.drift[1] for one in held),
+    }
+    return Outcome(result, methods, tables, plots, left_out=Counter(left_out))
+
+
+def _usual_origin(held: list[Held]) -> str:
+    if all(_tonic(one.performance) is not None for one in held):
+        return "tonic"
+    return "absolute" if len(held) == 1 else "strongest"
+
+
+def _summary(held: Held) -> Record:
+    total = held.drift[0]
+    return held.about | {
+        "held_seconds": len(held.time) * HOP,
+        "strongest_hz": float(to_hz(69 + held.strongest / 100)),
+        "drift_cents": total,
+        "drift_cents_per_minute": total and 60 * total / float(np.ptp(held.time)),
+    }
+
+
+def _histogram_plot(axis: Floats, density: Floats, peaks: list[Record], origin: str) -> Record:
+    panel = {
         "title": "Held pitch",
         "x": axis.tolist(),
         "lines": {"": density.tolist()},
-        "labels": [f"cents from {zero}", "seconds per cent"],
+        "labels": [f"cents from {ORIGINS[origin]}", "seconds per cent"],
         "marks": [peak["cents"] for peak in peaks],
     }
-    plots = {"histogram": {"kind": "lines", "panels": [spans], "caption": "Lines mark the peaks."}}
-    courses = [
-        (row, [one for one in drifts if one["recording"] == row["recording"]])
-        for row in recordings[:12]
-    ]
+    return plot("lines", [panel], "Lines mark the peaks.")
+
+
+def _drift_plot(held: list[Held]) -> Record:
     panels = [
         {
-            "title": row["name"],
-            "x": [one["time"] for one in own],
-            "lines": {"": [one["cents"] for one in own]},
+            "title": one.performance.name,
+            "x": [time for time, _ in course],
+            "lines": {"": [cents for _, cents in course]},
             "labels": ["time (s)", "cents"],
         }
-        for row, own in courses
-        if own
+        for one in held[:PLOTTED]
+        if (course := one.drift[1])
     ]
-    if panels:
-        plots["drift"] = {
-            "kind": "small lines",
-            "panels": panels,
-            "caption": "How far the held pitches have moved since the start.",
-        }
-    bins = [
-        {"cents": x, "seconds_per_cent": y}
-        for x, y in zip(axis.tolist(), density.tolist(), strict=True)
-    ]
-    outcome = Outcome(
-        {"relative_to": origin, "peaks": peaks, "recordings": recordings},
-        methods,
-        {"peaks": peaks, "drift": recordings, "drift_course": drifts, "histogram": bins},
-        plots,
-    )
-    outcome.left_out["recordings without a held region"] = len(performances) - len(held)
-    outcome.left_out["recordings too short or too varied to show drift"] = sum(
-        row["drift_cents"] is None for row in recordings
-    )
-    return outcome
+    return plot("small lines", panels, "How far the held pitches have moved since the start.")
 
 
-def _held_frames(performance: Performance) -> tuple[Floats, Floats, int]:
-    """Their times, their cents from 440 Hz, and the number of regions."""
+def _held_frames(performance: Performance) -> Held:
     contour = prepare(performance.pitch(), exclusions=performance.exclusions())
     pitch, is_held = contour.smooth.copy(), np.zeros(len(contour.smooth), bool)
     for start, end, kind, _, _, features in performance.rows("elements"):
@@ -137,79 +157,13 @@ def _held_frames(performance: Performance) -> tuple[Floats, Floats, int]:
     for region in regions:
         is_held[contour.frames(region)] = True
     frames = np.flatnonzero(is_held & contour.tracked)
-    return frames * HOP, 100 * (pitch[frames] - 69), len(regions)
+    return Held(performance, frames * HOP, 100 * (pitch[frames] - 69), len(regions))
 
 
 def _tonic(performance: Performance) -> float | None:
+    text = value_of(performance.metadata, "tonic") or ""
     try:
-        hz = float(
-            (value_of(performance.metadata, "tonic") or "")
-            .lower()
-            .removesuffix("hz")
-            .replace(",", ".")
-        )
+        hz = float(text.lower().removesuffix("hz").replace(",", "."))
     except ValueError:
         return None
     return 100 * (float(to_semitones(hz)) - 69) if 20 < hz < 5000 else None
-
-
-def histogram(cents: Floats, *, fold: bool = False) -> tuple[Floats, Floats]:
-    """The centres of the bins, and the seconds per cent."""
-    bins = np.rint(cents / BIN).astype(np.int64)
-    octave, margin = round(1200 / BIN), round(100 / BIN)
-    first = -margin // 2 if fold else int(bins.min()) - margin
-    counts = (
-        np.bincount((bins - first) % octave, minlength=octave)
-        if fold
-        else np.bincount(bins - first, minlength=bins.max() - first + margin)
-    )
-    density = gaussian_filter1d(counts * HOP / BIN, SMOOTHING / BIN, mode="wrap")
-    return (first + np.arange(len(counts))) * BIN, density
-
-
-def _peaks(axis: Floats, density: Floats, is_folded: bool, is_absolute: bool) -> list[Record]:
-    places = find_peaks(np.tile(density, 3), prominence=LEAST_PROMINENCE * density.max())[0] - len(
-        axis
-    )
-    peaks: list[Record] = []
-    for place in places[(places >= 0) & (places < len(axis))]:
-        cents = float(axis[place])
-        share = float(density[np.abs(axis - cents) <= 40].sum() / density.sum())
-        hz = float(to_hz(69 + cents / 100)) if is_absolute and not is_folded else None
-        peaks.append(
-            {
-                "cents": cents,
-                "hz": hz,
-                "share": share,
-                "interval_cents": cents - peaks[-1]["cents"] if peaks else None,
-            }
-        )
-    return peaks
-
-
-def _sharpest_change(share: Floats, cents: Floats, step: float) -> float:
-    def sharpness(change: float) -> float:
-        return np.square(histogram(cents - change * share)[1]).sum() * (1 - abs(change) / 1e4)
-
-    return float(max(np.arange(-LARGEST_DRIFT, LARGEST_DRIFT + 1, step), key=sharpness))
-
-
-def drift(time: Floats, cents: Floats) -> tuple[float | None, list[tuple[float, float]]]:
-    """The change from first to last, and the offset of each of several windows."""
-    time, cents = time[::4], cents[::4]
-    share = (time - time[0]) / np.ptp(time)
-    total = _sharpest_change(share, cents, BIN)
-    # A few different notes can line up by chance. A real drift survives the loss of any part.
-    parts = np.arange(len(time)) * 3 * CHECKS // len(time) % CHECKS
-    others = [_sharpest_change(share[parts != k], cents[parts != k], 10) for k in range(CHECKS)]
-    if abs(total) >= LARGEST_DRIFT or np.ptp([total, *others]) > LARGEST_DOUBT:
-        return None, []
-    level = cents - total * share
-    axis, density = histogram(level)
-    nudges, course = np.arange(-40.0, 41), []
-    for window in np.array_split(np.arange(len(time)), WINDOWS):
-        nudge = nudges[
-            np.interp(level[window] - nudges[:, None], axis, density).sum(axis=1).argmax()
-        ]
-        course.append((float(time[window].mean()), float(total * share[window].mean() + nudge)))
-    return total, course

@@ -1,5 +1,4 @@
-"""Linear models with crossed random intercepts, by REML, with Satterthwaite's degrees of
-freedom."""
+"""Linear models with crossed random intercepts, by REML and Satterthwaite's approximation."""
 
 import warnings
 from collections.abc import Sequence

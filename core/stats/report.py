@@ -60,13 +60,7 @@ def _number(value: Any) -> Any:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
-        return (
-            f"{value:.0f}"
-            if abs(value) >= 1000
-            else f"{value:.2f}"
-            if abs(value) >= 10
-            else f"{value:.3g}"
-        )
+        return format(value, ".0f" if abs(value) >= 1000 else ".2f" if abs(value) >= 10 else ".3g")
     return "–" if value is None else value
 
 

@@ -34,8 +34,7 @@ STEPS = ("pitch", "elements", "notes", "ornaments")
 def run_study(
     performances: Sequence[Performance], request: Request, progress: Progress = unreported
 ) -> Outcome:
-    """The result gains the warnings, the counts of what was left out, and the whole methods
-    paragraph."""
+    """The result gains the warnings, what was left out, and the whole methods paragraph."""
     outcome = KINDS[request.kind](performances, request, progress)
     main = [one for one in performances if one.annotator is None] or performances
     automatic = {
@@ -49,6 +48,7 @@ def run_study(
         "methods": outcome.methods,
     }
     outcome.tables = {name: rows for name, rows in outcome.tables.items() if rows}
+    outcome.plots = {name: plot for name, plot in outcome.plots.items() if plot["panels"]}
     return outcome
 
 

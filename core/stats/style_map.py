@@ -12,7 +12,7 @@ from scipy.stats import rankdata
 
 from core.errors import InputError
 from core.progress import Progress, portion
-from core.stats.corpus import Outcome, Performance, Record, groups_of, units_of
+from core.stats.corpus import Outcome, Performance, Record, groups_of, plot, units_of
 from core.stats.measurements import measure
 from core.stats.requests import StyleMap
 from core.stats.variables import variables_of
@@ -52,7 +52,31 @@ def style_map(
         }
         for one, (x, y), cluster, group in zip(sung, places.tolist(), clusters, groups, strict=True)
     ]
-    neighbours = [
+    sharing = _sharing(order, np.array(groups), units) if request.colour_by else []
+    explained = (s[:2] ** 2).sum() / (s**2).sum()
+    methods = (
+        f"Each of {len(sung)} recordings was described by {len(names)} medians, shares and rates "
+        "of its elements, regions, notes and ornaments, "
+        f"{'with' if request.absolute_pitch else 'without'} absolute pitch, each turned into "
+        "normal scores. Distance is their mean absolute difference. The map shows the first two "
+        f"principal components ({explained:.0%} of the variance), and k-means gave "
+        f"{clusters.max()} clusters."
+    )
+    tables = {
+        "sharing": sharing,
+        "clusters": _separating(names, scores, clusters),
+        "neighbours": _neighbours(sung, distances, order, units),
+        "points": points,
+    }
+    plots = {"map": _map(points, request.colour_by)}
+    left_out = Counter({"recordings without singing": len(performances) - len(sung)})
+    return Outcome({**tables, "features": names}, methods, tables, plots, left_out=left_out)
+
+
+def _neighbours(
+    sung: list[Performance], distances: Floats, order: Integers, units: np.ndarray
+) -> list[Record]:
+    return [
         {
             "recording": one.recording,
             "name": one.name,
@@ -65,71 +89,34 @@ def style_map(
         for i, one in enumerate(sung)
         for rank, j in enumerate(order[i, :NEIGHBOURS], 1)
     ]
-    separating = []
-    for cluster in np.unique(clusters):
-        contrast = scores[clusters == cluster].mean(axis=0) - scores[clusters != cluster].mean(
-            axis=0
-        )
-        separating += [
-            {
-                "cluster": int(cluster),
-                "recordings": int((clusters == cluster).sum()),
-                "feature": names[i],
-                "difference": float(contrast[i]),
-            }
+
+
+def _separating(names: list[str], scores: Floats, clusters: Integers) -> list[Record]:
+    """The features in which each cluster differs most from the rest."""
+    rows = []
+    for cluster in np.unique(clusters).tolist():
+        inside = clusters == cluster
+        contrast = scores[inside].mean(axis=0) - scores[~inside].mean(axis=0)
+        about = {"cluster": cluster, "recordings": int(inside.sum())}
+        rows += [
+            about | {"feature": names[i], "difference": float(contrast[i])}
             for i in np.argsort(-np.abs(contrast))[:SEPARATING]
         ]
-    sharing = _sharing(order, np.array(groups), units) if request.colour_by else []
-    explained = (s[:2] ** 2).sum() / (s**2).sum()
-    methods = (
-        f"Each of {len(sung)} recordings was described by {len(names)} medians, shares and rates "
-        "of its elements, regions, notes and ornaments, "
-        f"{'with' if request.absolute_pitch else 'without'} absolute pitch, each turned into "
-        "normal scores. Distance is their mean absolute difference. The map shows the first two "
-        f"principal components ({explained:.0%} of the variance), and k-means gave "
-        f"{clusters.max()} clusters."
-    )
-    panels = [
-        {
-            "title": "By cluster",
-            "points": [[p["x"], p["y"], f"cluster {p['cluster']}"] for p in points],
-        }
-    ]
-    if request.colour_by:
-        panels.insert(
-            0,
-            {
-                "title": f"By {request.colour_by}",
-                "points": [[p["x"], p["y"], p["group"] or "none"] for p in points],
-            },
-        )
-    tables = {
-        "sharing": sharing,
-        "clusters": separating,
-        "neighbours": neighbours,
-        "points": points,
-    }
-    plots = {
-        "map": {
-            "kind": "scatter",
-            "panels": panels,
-            "caption": "Each dot is a recording. Near ones are sung alike.",
-        }
-    }
-    return Outcome(
-        {**tables, "features": names},
-        methods,
-        tables,
-        plots,
-        left_out=Counter({"recordings without singing": len(performances) - len(sung)}),
-    )
+    return rows
+
+
+def _map(points: list[Record], colour_by: str | None) -> Record:
+    by_group = [[one["x"], one["y"], one["group"] or "none"] for one in points]
+    by_cluster = [[one["x"], one["y"], f"cluster {one['cluster']}"] for one in points]
+    panels = [{"title": f"By {colour_by}", "points": by_group}] if colour_by else []
+    panels.append({"title": "By cluster", "points": by_cluster})
+    return plot("scatter", panels, "Each dot is a recording. Near ones are sung alike.")
 
 
 def _scores(
     performances: Sequence[Performance], request: StyleMap, progress: Progress
 ) -> tuple[list[str], Floats]:
-    """Ranks as normal scores, so that no feature's unit or outliers count. A missing one is
-    average."""
+    """Ranks as normal scores, so that no unit or outlier counts. A missing one is average."""
     found = measure(performances, ("elements", "regions", "notes", "ornaments"), progress)
     kept = [
         one
@@ -142,9 +129,8 @@ def _scores(
     if len(kept) < 2:
         raise InputError("The recordings do not differ in enough features for a map.")
     ranks = rankdata([one.cells for one in kept], axis=1, nan_policy="omit").T
-    return [one.name for one in kept], np.nan_to_num(
-        ndtri(ranks / ((~np.isnan(ranks)).sum(axis=0) + 1))
-    )
+    scores = ndtri(ranks / ((~np.isnan(ranks)).sum(axis=0) + 1))
+    return [one.name for one in kept], np.nan_to_num(scores)
 
 
 def _clusters(scores: Floats, distances: Floats, count: int | None) -> Integers:
@@ -154,13 +140,8 @@ def _clusters(scores: Floats, distances: Floats, count: int | None) -> Integers:
         members = np.eye(labels.max() + 1)[labels]
         means = distances @ members / (members.sum(axis=0) - members).clip(1)
         own, other = (means * members).sum(axis=1), np.where(members, np.inf, means).min(axis=1)
-        return float(
-            np.mean(
-                (other - own)
-                / np.maximum(own, other).clip(1e-12)
-                * (members @ members.sum(axis=0) > 1)
-            )
-        )
+        has_company = members @ members.sum(axis=0) > 1
+        return float(np.mean((other - own) / np.maximum(own, other).clip(1e-12) * has_company))
 
     sizes = [count] if count else range(2, min(len(scores) // 2, 8) + 1)
     with warnings.catch_warnings(action="ignore"):

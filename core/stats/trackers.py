@@ -11,7 +11,7 @@ from core.layers import PitchTrack, Segments, covered
 from core.pitch import track
 from core.progress import Progress, portion
 from core.settings import PitchSettings
-from core.stats.corpus import Outcome, Performance, Record
+from core.stats.corpus import Outcome, Performance, Record, plot
 from core.stats.requests import Trackers
 
 MEASURES = (
@@ -35,15 +35,10 @@ def compare_trackers(
     for number, one in enumerate(performances):
         reference, audio, exclusions = one.pitch(), one.audio(), one.exclusions()
         assert audio
+        part = portion(progress, number / len(performances), (number + 1) / len(performances))
         for name, settings in chosen.items():
             began = time.process_time()
-            found = track(
-                audio,
-                settings,
-                progress=portion(
-                    progress, number / len(performances), (number + 1) / len(performances)
-                ),
-            )
+            found = track(audio, settings, progress=part)
             about = {
                 "tracker": name,
                 "name": one.name,
@@ -55,10 +50,27 @@ def compare_trackers(
                 {"tracker": name} | one.passage(a, b) | {"wrong": share}
                 for a, b, share in _worst(reference, found, exclusions)
             ]
+    summary, panels = _spreads(scores, list(chosen))
+    passages.sort(key=lambda passage: -passage["wrong"])
+    worst = [
+        one for name in chosen for one in [p for p in passages if p["tracker"] == name][:PASSAGES]
+    ]
+    methods = (
+        f"The trackers {', '.join(chosen)} were run on {len(performances)} recordings and scored "
+        "against their supplied pitch layers with mir_eval, at a tolerance of 50 cents and outside "
+        "excluded passages. Means are over recordings."
+    )
+    result = {"trackers": summary, "passages": worst}
+    boxes = plot("groups", panels, "Each dot is a recording. Boxes span the quartiles.")
+    return Outcome(dict(result), methods, result | {"scores": scores}, {"measures": boxes})
+
+
+def _spreads(scores: list[Record], trackers: list[str]) -> tuple[list[Record], list[Record]]:
+    """As a table, and as box plots."""
     summary, panels = [], []
     for measure in MEASURES:
         groups = []
-        for name in chosen:
+        for name in trackers:
             values = np.array([row[measure] for row in scores if row["tracker"] == name])
             box = np.percentile(values, list(QUANTILES.values())).tolist()
             spread = {
@@ -72,26 +84,7 @@ def compare_trackers(
             )
             groups.append({"name": name, "points": values.tolist(), "box": box})
         panels.append({"title": measure, "unit": "", "note": "", "groups": groups})
-    passages.sort(key=lambda passage: -passage["wrong"])
-    worst = [
-        one for name in chosen for one in [p for p in passages if p["tracker"] == name][:PASSAGES]
-    ]
-    methods = (
-        f"The trackers {', '.join(chosen)} were run on {len(performances)} recordings and scored "
-        "against their supplied pitch layers with mir_eval, at a tolerance of 50 cents and outside "
-        "excluded passages. Means are over recordings."
-    )
-    plot = {
-        "kind": "groups",
-        "panels": panels,
-        "caption": "Each dot is a recording. Boxes span the quartiles.",
-    }
-    return Outcome(
-        {"trackers": summary, "passages": worst},
-        methods,
-        {"trackers": summary, "passages": worst, "scores": scores},
-        {"measures": plot},
-    )
+    return summary, panels
 
 
 def _name(settings: PitchSettings) -> str:

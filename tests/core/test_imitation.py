@@ -4,7 +4,7 @@ import pytest
 from benchmarks import stimuli
 from benchmarks.search import imitation_errors
 from core.imitation.shapes import shape_of
-from core.stats.intonation import drift
+from core.stats.tuning import drift
 from core.units import HOP
 
 

@@ -19,8 +19,7 @@ def in_excerpts(
     track: Callable[[Samples], tuple[float, Floats, Floats]],
     progress: Progress,
 ) -> PitchTrack:
-    """`track` gives the time of its first frame, and the Hz and confidence of frames `step`
-    apart."""
+    """`track` gives its first time, and the Hz and confidence of frames `step` apart."""
     hop, parts, start = step / rate, [], 0.0
     for first, samples, own in excerpts(sound, rate, FRAMES * hop, MARGIN * hop):
         progress("tracking pitch", first / rate / max(sound.duration, 1))
