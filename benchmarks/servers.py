@@ -104,6 +104,12 @@ class Server(Process):
             .json()["items"]
         )
 
+    def job(self, path: str, **request: Any) -> Any:
+        """The answer to a call that starts a job, once the job has succeeded."""
+        answer = self.client.post(path, params={"wait": 300}, **request).raise_for_status().json()
+        assert answer["job"]["state"] == "succeeded", answer["job"]
+        return answer
+
     def is_idle(self) -> bool:
         waiting = (f"/v1/jobs?state={state}&limit=1" for state in ("queued", "running"))
         return not any(self.client.get(url).json()["items"] for url in waiting)

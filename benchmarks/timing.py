@@ -1,7 +1,9 @@
-"""CPU time on one thread, beside Praat in the same run."""
+"""Ways to time work, and Praat, which is timed beside it in the same run."""
 
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,29 @@ def cpu_seconds(work: Callable[[], Any], repeats: int = 5) -> float:
             work()
             times.append(time.process_time() - began)
     return float(np.median(times))
+
+
+class Timetable:
+    """Elapsed seconds by task and by size. A column without a name is for warming up."""
+
+    def __init__(self) -> None:
+        self.column = ""
+        self._rows: dict[str, dict[str, float]] = defaultdict(dict)
+
+    @contextmanager
+    def __call__(self, task: str) -> Iterator[None]:
+        began = time.perf_counter()
+        yield
+        if self.column:
+            self._rows[task][self.column] = time.perf_counter() - began
+
+    def __str__(self) -> str:
+        """The last column is the growth between the two largest sizes."""
+        lines = [["Seconds", *next(iter(self._rows.values())), "Growth"]]
+        for task, row in self._rows.items():
+            times = list(row.values())
+            lines.append([task, *(f"{t:.2f}" for t in times), f"{times[-1] / times[-2]:.1f}×"])
+        return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def praat_pitch(audio: Audio) -> PitchTrack:
