@@ -5,6 +5,7 @@ a task keeps the lock that all of them need, and no task ever runs again.
 """
 
 import argparse
+import gc
 import logging
 import multiprocessing
 import os
@@ -40,6 +41,7 @@ def main() -> None:
         signal.signal(stop, lambda *_: sys.exit(0))
     # Before the fork, so that every process starts with compiled code.
     warm_up()
+    gc.freeze()
 
     # One more is kept from batch work, so that nothing holds up a correction or a search.
     duties = [arguments.queues] * arguments.concurrency + ["interactive"] * (

@@ -1,6 +1,6 @@
 """The pitch track, the segments and the figure of an analysis."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import numpy as np
 from fastapi import APIRouter, Depends, Query, Request, Response
@@ -12,6 +12,7 @@ from app.store import access, analyses, figures
 from app.store.paging import Window
 from core.catalogue import FEATURES, RESULT_KINDS, ResultKind
 from core.errors import InputError
+from core.figures import ImageFormat
 from core.layers import PitchTrack
 from core.units import LONGEST_RECORDING, Floats
 
@@ -122,7 +123,7 @@ for _kind in RESULT_KINDS:
 )
 def get_figure(
     recording_id: str,
-    image_format: Literal["png", "svg"],
+    image_format: ImageFormat,
     store: TheStore,
     user: Caller,
     span: Span,

@@ -14,9 +14,10 @@ from app.api.exports import A_FILE
 from app.api.jobs import Job
 from app.api.results import MEDIA_TYPES
 from app.api.waiting import Waiting, unfinished
-from app.store import access, studies, tables
+from app.store import access, figures, studies, tables
 from app.store.database import Session
 from app.store.selection import Selection
+from core.figures import ImageFormat
 from core.formats.tidy import TABLE_WRITERS, TableFormat, records_as_table
 from core.stats import requests
 
@@ -133,6 +134,7 @@ def get_study(study_id: str, store: TheStore, user: Caller) -> FullStudy:
 def delete_study(study_id: str, store: TheStore, user: Caller) -> None:
     with store.writing() as db:
         studies.remove(db, studies.find(db, user, study_id, to_change=True))
+    store.files.remove_cache(study_id)
 
 
 @router.get("/{study_id}/tables/{part}.{file_format}", response_class=Response, responses=A_FILE)
@@ -149,13 +151,11 @@ def get_study_table(
 
 @router.get("/{study_id}/figures/{part}.{image_format}", response_class=Response, responses=A_FILE)
 def get_study_figure(
-    study_id: str, part: str, image_format: Literal["png", "svg"], store: TheStore, user: Caller
+    study_id: str, part: str, image_format: ImageFormat, store: TheStore, user: Caller
 ) -> Response:
-    from core.figures.studies import draw_plot  # Matplotlib is slow to load.
-
     with store.reading() as db:
-        plot = studies.part(studies.find(db, user, study_id), "plots", part)[part]
-    return Response(draw_plot(plot, image_format), media_type=MEDIA_TYPES[image_format])
+        image = figures.of_study(store, studies.find(db, user, study_id), part, image_format)
+    return Response(image, media_type=MEDIA_TYPES[image_format])
 
 
 @router.get("/{study_id}/report", response_class=HTMLResponse)
@@ -169,6 +169,7 @@ def get_study_report(
         study = studies.find(db, user, study_id)
         parts = studies.part(study, "tables"), studies.part(study, "plots")
         full = show_in_full(db, study)
+    images = {name: figures.of_study(store, study, name, "svg") for name in parts[1]}
     states = Counter(one.state for one in full.inputs if one.state != "current")
     limits = ", ".join(f"{key} = {value}" for key, value in study.selection.items() if value)
     about = {
@@ -183,4 +184,6 @@ def get_study_report(
         ],
         "selection": f" The collection was limited by {limits}." if limits else "",
     }
-    return HTMLResponse(report(about, *parts), headers={"Content-Security-Policy": REPORT_POLICY})
+    return HTMLResponse(
+        report(about, *parts, images), headers={"Content-Security-Policy": REPORT_POLICY}
+    )

@@ -1,13 +1,14 @@
-"""Figures are drawn when they are first asked for. Those of whole recordings are cached."""
+"""Figures are drawn when they are first asked for. All but excerpts are cached."""
 
+from collections.abc import Callable
 from hashlib import sha256
-from typing import Literal
 
-from app.store import Store, analyses
+from app.store import Store, analyses, studies
 from app.store.database import Session
-from app.store.tables import Analysis, Recording
+from app.store.tables import Analysis, Recording, Study
 from core import __version__
 from core.catalogue import RESULT_KINDS
+from core.figures import ImageFormat
 
 
 def contour(
@@ -15,7 +16,7 @@ def contour(
     db: Session,
     recording: Recording,
     analysis: Analysis,
-    image_format: Literal["png", "svg"],
+    image_format: ImageFormat,
     start: float | None,
     end: float | None,
 ) -> bytes:
@@ -33,6 +34,23 @@ def contour(
 
     if start or end:
         return draw()
-    key = sha256(f"{__version__} {analysis.id} {recording.name}".encode()).hexdigest()[:32]
-    path = store.files.cached(recording.id, f"{key}.{image_format}")
+    return _cached(store, recording.id, f"{analysis.id} {recording.name}", image_format, draw)
+
+
+def of_study(store: Store, study: Study, name: str, image_format: ImageFormat) -> bytes:
+    plot = studies.part(study, "plots", name)[name]
+
+    def draw() -> bytes:
+        from core.figures.studies import draw_plot
+
+        return draw_plot(plot, image_format)
+
+    return _cached(store, study.id, name, image_format, draw)
+
+
+def _cached(
+    store: Store, owner_id: str, key: str, image_format: ImageFormat, draw: Callable[[], bytes]
+) -> bytes:
+    name = sha256(f"{__version__} {key}".encode()).hexdigest()[:32]
+    path = store.files.cached(owner_id, f"{name}.{image_format}")
     return store.files.ensure(path, lambda target: target.write_bytes(draw())).read_bytes()

@@ -41,8 +41,9 @@ class Files:
     def samples(self, digest: str) -> Path:
         return self.root / "samples" / f"{digest}.w64"
 
-    def cached(self, recording_id: str, name: str) -> Path:
-        return self.root / "cache" / recording_id / name
+    def cached(self, owner_id: str, name: str) -> Path:
+        """The owner is a recording or a study."""
+        return self.root / "cache" / owner_id / name
 
     @contextmanager
     def staged(self, upload: IO[bytes]) -> Iterator[Staged]:
@@ -56,7 +57,7 @@ class Files:
             yield Staged(path, digest.hexdigest(), path.stat().st_size)
 
     def keep(self, staged: Staged) -> None:
-        _move(staged.path, self.blob(staged.digest))
+        _flush(_move(staged.path, self.blob(staged.digest)).parent)
 
     def ensure(self, path: Path, write: Callable[[Path], object]) -> Path:
         """Make a derived file unless it exists. It appears whole or not at all."""
@@ -74,8 +75,8 @@ class Files:
         self.blob(digest).unlink(missing_ok=True)
         self.samples(digest).unlink(missing_ok=True)
 
-    def remove_cache(self, recording_id: str) -> None:
-        shutil.rmtree(self.cached(recording_id, ""), ignore_errors=True)
+    def remove_cache(self, owner_id: str) -> None:
+        shutil.rmtree(self.cached(owner_id, ""), ignore_errors=True)
 
     def remove_abandoned(self) -> None:
         """Delete the scratch files of processes that were killed."""
@@ -99,10 +100,9 @@ class Files:
             Path(name).unlink(missing_ok=True)
 
 
-def _move(source: Path, target: Path) -> None:
+def _move(source: Path, target: Path) -> Path:
     target.parent.mkdir(parents=True, exist_ok=True)
-    source.replace(target)
-    _flush(target.parent)
+    return source.replace(target)
 
 
 def _flush(path: Path) -> None:

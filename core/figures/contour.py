@@ -11,7 +11,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from core.catalogue import ResultKind
-from core.figures.style import COLOURS, FAINT, GRID, INK, ImageFormat, label_fonts, render
+from core.figures import ImageFormat
+from core.figures.style import COLOURS, FAINT, GRID, INK, label_fonts, render
 from core.formats.writing import with_pitches
 from core.layers import ELEMENT_TYPES, TYPES, PitchTrack, Segments, Timeline
 from core.units import Floats, Mask, to_semitones

@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from core.figures.style import FAINT, GRID, INK, SERIES, ImageFormat, label_fonts, render
+from core.figures import ImageFormat
+from core.figures.style import FAINT, GRID, INK, SERIES, label_fonts, render
 
 Panel = dict[str, Any]
 HEIGHTS = {"groups": 1.9, "shares": 1.9, "small lines": 2.0, "scatter": 4.6}

@@ -5,12 +5,11 @@ from functools import cache
 from importlib.metadata import distribution
 from io import BytesIO
 from threading import Lock
-from typing import Literal
 
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 
-ImageFormat = Literal["png", "svg"]
+from core.figures import ImageFormat
 
 INK, FAINT, GRID = "#1f2933", "#7b8794", "#e4e7eb"
 COLOURS = {

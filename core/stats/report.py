@@ -8,7 +8,6 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, Template
 
-from core.figures.studies import draw_plot
 from core.stats.corpus import Record
 
 SHOWN = (
@@ -35,12 +34,17 @@ MOST_ROWS = 120
 HIDDEN = ("recording", "analysis", "neighbour_id")
 
 
-def report(study: Record, tables: Mapping[str, list[Record]], plots: Mapping[str, Record]) -> str:
+def report(
+    study: Record,
+    tables: Mapping[str, list[Record]],
+    plots: Mapping[str, Record],
+    svgs: Mapping[str, bytes],
+) -> str:
     figures = [
         {
             "caption": plot["caption"],
             "name": name,
-            "svg": b64encode(draw_plot(plot, "svg")).decode(),
+            "svg": b64encode(svgs[name]).decode(),
         }
         for name, plot in plots.items()
     ]
