@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from core.units import Floats, Samples
+from core.units import Floats, Samples, padded
 
 REACHES = (5, 12, 25, 50)
 """Frames to each side, for averages over 64 ms to 0.6 s."""
@@ -14,10 +14,7 @@ MARGIN = 2 * REACHES[-1] + 4
 
 def contour_cues(semitones: Floats, first: int, end: int) -> Samples:
     """Shape (end - first, COUNT). Rests, and frames outside the contour, are all zero."""
-    excerpt = np.full(end - first + 2 * MARGIN, np.nan)
-    inside = semitones[max(first - MARGIN, 0) : max(end + MARGIN, 0)]
-    excerpt[max(MARGIN - first, 0) :][: len(inside)] = inside
-    return _cues(excerpt)[MARGIN:-MARGIN]
+    return _cues(padded(semitones, first - MARGIN, end + MARGIN, np.nan))[MARGIN:-MARGIN]
 
 
 @njit(cache=True, inline="always")

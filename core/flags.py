@@ -7,18 +7,20 @@ from typing import Literal
 
 import numpy as np
 
-from core.audio import Audio
 from core.contour import Contour
 from core.features import feature
-from core.layers import LayerKind, Layers, PitchTrack, Segment, Segments, Timeline, covered
+from core.layers import LayerKind, Layers, Segment, Segments, Timeline, covered
+from core.misalignment import (
+    SHIFT_STEP,
+    misalignment,
+)
 from core.supplied import OVERHANG
-from core.units import HOP, Floats, Mask, runs_of, to_semitones
+from core.units import HOP, runs_of
 
 FlagType = Literal["octave_jump", "no_pitch", "past_the_end", "outdated"]
 FOLLOW_PITCH: tuple[LayerKind, ...] = ("elements", "notes", "ornaments", "detections")
 SUNG_KINDS = (*FOLLOW_PITCH, "syllables")
 OCTAVE_SLACK, LEAP_FRAMES, LONGEST_OCTAVE_ERROR = 2.0, 3, 3.0
-LARGEST_SHIFT, SHIFT_STEP, LEAST_GAIN = 10.0, 0.01, 0.08
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def find_flags(
             voiced = covered(
                 time, [Segment(contour.edge(a), contour.edge(b)) for a, b in contour.runs]
             )
-            notices += _misalignment(kind, covered(time, segments), voiced, "voicing")
+            notices += misalignment(kind, covered(time, segments), voiced, "voicing")
         flags += found
     return sorted(flags, key=lambda flag: flag.start), notices
 
@@ -95,41 +97,3 @@ def octave_jumps(contour: Contour) -> list[Segment]:
                 span = contour.edge(int(edges[index])), contour.edge(int(edges[index + 1]))
                 flags.append(Segment(*span, "octave_jump", features=features))
     return flags
-
-
-def pitch_against_audio(pitch: PitchTrack, audio: Audio) -> list[str]:
-    """A remark if a supplied track would fit the loud passages much better at another time."""
-    step = round(SHIFT_STEP * audio.rate)
-    blocks = audio.samples[: len(audio.samples) // step * step].reshape(-1, step)
-    if len(blocks) < 100 or not pitch.has_pitch:
-        return []
-    power = np.einsum("ij,ij->i", blocks, blocks)
-    frames = np.rint(((np.arange(len(power)) + 0.5) * step / audio.rate - pitch.start) / pitch.hop)
-    voiced = np.pad(pitch.hz > 0, 1)[(frames + 1).clip(0, len(pitch.hz) + 1).astype(np.int64)]
-    return _misalignment("pitch", voiced, power > np.quantile(power, 0.95) / 300, "audio")
-
-
-def _misalignment(kind: str, labelled: Mask, sounding: Mask, what: str) -> list[str]:
-    reach = min(int(LARGEST_SHIFT / SHIFT_STEP), len(labelled) // 3)
-    size = 1 << (len(labelled) + reach).bit_length()
-    spectrum = np.fft.rfft(sounding, size) * np.fft.rfft(labelled, size).conj()
-    shifts = np.arange(-reach, reach + 1)
-    fits: Floats = np.fft.irfft(spectrum, size)[shifts] / max(labelled.sum(), 1)
-    best = int(np.argmax(fits - 1e-6 * np.abs(shifts)))
-    # Sparse labels fit somewhere by chance, so most of the misfit must go.
-    if fits[best] - fits[reach] < max(LEAST_GAIN, 0.55 * (1 - fits[reach])):
-        return []
-    return [
-        f"The {kind} layer disagrees with the {what}: {fits[reach]:.0%} of it fits, and "
-        f"{fits[best]:.0%} would with an `offset` of {shifts[best] * SHIFT_STEP:+.2f} s."
-    ]
-
-
-def changed_stretches(old: PitchTrack, new: PitchTrack, semitones: float = 0.25) -> list[Segment]:
-    """Where two tracks differ in voicing, or by more than some semitones."""
-    frames = np.rint((new.time - old.start) / old.hop).astype(np.int64)
-    before = np.pad(old.hz, 1, constant_values=np.nan)[(frames + 1).clip(0, len(old.hz) + 1)]
-    differs = np.isnan(before) != np.isnan(new.hz)
-    differs |= np.abs(to_semitones(before) - to_semitones(new.hz)) > semitones
-    edges = new.start + (runs_of(differs) - 0.5) * new.hop
-    return [Segment(start, end) for start, end in edges.tolist()]

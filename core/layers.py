@@ -74,6 +74,11 @@ class PitchTrack:
     def end(self) -> float:
         return self.start + self.hop * max(len(self.hz) - 1, 0)
 
+    def hz_at(self, times: Floats) -> Floats:
+        """That of the nearest frame, and NaN outside the track."""
+        frames = np.rint((times - self.start) / self.hop).astype(np.int64)
+        return np.pad(self.hz, 1, constant_values=np.nan).take(frames + 1, mode="clip")
+
 
 @dataclass(frozen=True, slots=True)
 class Segment:

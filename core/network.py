@@ -6,13 +6,12 @@ It works on pairs of frames. Each block adds `relu(conv(h)) @ mix` to its input 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
-from io import BytesIO
 
 import numpy as np
 
 from core.lazy import kernels
 from core.units import Integers, Samples
+from core.weights import bundled_file, pack, unpack
 
 STRIDE = 2
 EXCERPT = 8192
@@ -54,14 +53,11 @@ class Network:
         return to_frames(np.concatenate(parts), frames)
 
     def to_bytes(self) -> bytes:
-        buffer = BytesIO()
-        np.savez_compressed(buffer, **vars(self))
-        return buffer.getvalue()
+        return pack(**vars(self))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Network":
-        with np.load(BytesIO(data), allow_pickle=False) as arrays:
-            return cls(**arrays)
+        return cls(**unpack(data))
 
 
 def to_frames(pairs: Samples, frames: int) -> Samples:
@@ -77,4 +73,4 @@ def sigmoid(logits: Samples) -> Samples:
 
 @cache
 def bundled(name: str) -> Network:
-    return Network.from_bytes(files("core").joinpath(f"models/{name}.npz").read_bytes())
+    return Network.from_bytes(bundled_file(name))

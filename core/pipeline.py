@@ -20,8 +20,9 @@ from core.ornaments.rules import find_ornaments, measure_ornaments
 from core.pitch import track
 from core.progress import Progress, portion, unreported
 from core.provenance import methods_used
+from core.remarks import remarks_on_pitch
 from core.settings import Settings
-from core.summary import remarks_on_pitch, summarise
+from core.summary import summarise
 from core.supplied import fit_layers
 from core.syllables.measures import measure_syllables
 

@@ -4,13 +4,13 @@ import platform
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
-from importlib.resources import files
 
 from core import __version__
 from core.elements.hmm import UnitHmm
 from core.elements.models import ElementModel
 from core.layers import TYPES, LayerKind, Layers, PitchTrack
 from core.settings import METHODS, Method, Settings
+from core.weights import bundled_file
 
 LIBRARIES = ("numpy", "numba", "soxr", "soundfile", "av", "librosa")
 
@@ -39,8 +39,7 @@ def methods_used(
 @cache
 def model_name(name: str) -> str:
     """A bundled model's name, with the start of its file's hash."""
-    data = files("core").joinpath(f"models/{name}.npz").read_bytes()
-    return f"{name}@{_digest(data)}"
+    return f"{name}@{_digest(bundled_file(name))}"
 
 
 def _digest(data: bytes) -> str:

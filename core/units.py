@@ -29,3 +29,11 @@ def to_hz(semitones: ArrayLike) -> Floats:
 def runs_of(mask: Mask) -> Integers:
     """The stretches where `mask` holds, as rows of (first index, index after the last)."""
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def padded(values: NDArray[Any], first: int, end: int, fill: float = 0.0) -> NDArray[Any]:
+    """`values[first:end]`, with `fill` wherever that reaches outside them."""
+    excerpt = np.full(end - first, fill, values.dtype)
+    inside = values[max(first, 0) : max(end, 0)]
+    excerpt[max(-first, 0) :][: len(inside)] = inside
+    return excerpt

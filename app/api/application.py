@@ -37,6 +37,7 @@ from app.api import (
 )
 from app.api.common import refuse_unknown_parameters
 from app.api.gate import Gate
+from app.api.throttle import Throttle
 from app.api.turns import Turns
 from app.queue import Dispatcher
 from app.store import Store
@@ -89,7 +90,7 @@ def create_app(store: Store) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.store, app.state.dispatcher = store, dispatcher
-    app.state.throttle = sessions.Throttle()
+    app.state.throttle = Throttle()
     app.add_middleware(Gate, store=store)
     app.add_middleware(Turns)
     app.state.durations = monitoring.request_durations()

@@ -23,6 +23,7 @@ class AppliedMetadata(BaseModel):
     key: str = Field(description="The column that names the recordings.")
     fields: dict[str, dict[str, str]] = Field(description="By recording's name.")
     unmatched: list[str] = Field(description="Rows that name no recording.")
+    notices: list[str]
 
 
 @router.post("/collections/{collection_id}/metadata")

@@ -8,6 +8,7 @@ from app.cli.client import DEFAULT_URL, Client, Token, Url
 from app.cli.progress import progress_bar
 
 if TYPE_CHECKING:
+    from core.formats.metadata import MetadataTable
     from core.pairing.plan import Plan
 
 
@@ -65,21 +66,13 @@ def import_folder(
         found = plan_folder(places, load, options)
     plan, table = found.plan, found.metadata
     if metadata:
-        table = read_metadata(
-            metadata.read_bytes(), [one.name for one in plan.recordings], name=metadata.name
-        )
+        names = [one.name for one in plan.recordings]
+        table = read_metadata(metadata.read_bytes(), names, name=metadata.name)
+        plan.remarks += table.notices
     if dry_run:
         _show(plan)
     if table:
-        _say(
-            f"{metadata or found.table} describes {len(table.fields)} recordings, by its column "
-            f"{table.key!r}."
-        )
-        if table.unmatched:
-            _say(
-                f"{len(table.unmatched)} of its rows name no recording, such as "
-                f"{table.unmatched[0]!r}."
-            )
+        _describe(table, str(metadata or found.table))
     if client and plan.recordings:
         importer = Importer(client, folder, collection or folder.resolve().name, plan, settings)
         with progress_bar() as progress:
@@ -95,6 +88,12 @@ def import_folder(
     for path, problem in sorted(plan.problems.items()):
         print(_printable(f"Problem with {path}: {problem}"), file=sys.stderr)
     raise typer.Exit(1 if plan.problems or not plan.recordings else 0)
+
+
+def _describe(table: "MetadataTable", name: str) -> None:
+    _say(f"{name} describes {len(table.fields)} recordings, by its column {table.key!r}.")
+    if rows := table.unmatched:
+        _say(f"{len(rows)} of its rows name no recording, such as {rows[0]!r}.")
 
 
 def _show(plan: "Plan") -> None:

@@ -25,8 +25,9 @@ from core import __version__
 from core.analysis import Analysis as Result
 from core.elements.models import ElementModel, model_from_bytes
 from core.errors import InputError
-from core.flags import FOLLOW_PITCH, changed_stretches
+from core.flags import FOLLOW_PITCH
 from core.layers import LayerKind, Layers, PitchTrack, Segments
+from core.pitch_changes import changed_stretches
 from core.provenance import software
 from core.settings import Settings
 

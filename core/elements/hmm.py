@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib.resources import files
-from io import BytesIO
 
 import numpy as np
 
@@ -13,6 +11,7 @@ from core.elements.contour_units import Units, cut
 from core.layers import ELEMENT_TYPES, Segment, Segments
 from core.lazy import kernels
 from core.units import HOP, Floats, Integers, runs_of
+from core.weights import bundled_file, pack, unpack
 
 STEADY, MODULATING, TRANSITORY = range(3)
 FEWEST_MODULATING_UNITS = 3
@@ -54,21 +53,16 @@ class UnitHmm:
         return contour.segments(labels, ELEMENT_TYPES)
 
     def to_bytes(self) -> bytes:
-        buffer = BytesIO()
-        np.savez_compressed(
-            buffer, log_densities=self.log_densities.astype("f2"), transitions=self.transitions
-        )
-        return buffer.getvalue()
+        return pack(log_densities=self.log_densities.astype("f2"), transitions=self.transitions)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "UnitHmm":
-        with np.load(BytesIO(data), allow_pickle=False) as arrays:
-            return cls(arrays["log_densities"], arrays["transitions"])
+        return cls(**unpack(data))
 
 
 @cache
 def bundled() -> UnitHmm:
-    return UnitHmm.from_bytes(files("core").joinpath("models/pcu-hmm.npz").read_bytes())
+    return UnitHmm.from_bytes(bundled_file("pcu-hmm"))
 
 
 def cells_of(duration: Floats, extent: Floats) -> tuple[Integers, Integers]:

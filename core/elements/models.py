@@ -1,9 +1,6 @@
 """Element models of either method, bundled or taught."""
 
-from io import BytesIO
 from zipfile import BadZipFile
-
-import numpy as np
 
 from core import network
 from core.contour import Contour
@@ -14,15 +11,15 @@ from core.errors import InputError
 from core.layers import Segment
 from core.network import Network
 from core.settings import ElementSettings
+from core.weights import unpack
 
 ElementModel = Network | UnitHmm
 
 
 def model_from_bytes(data: bytes) -> ElementModel:
     try:
-        with np.load(BytesIO(data), allow_pickle=False) as arrays:
-            is_hmm = "transitions" in arrays
-        return UnitHmm.from_bytes(data) if is_hmm else Network.from_bytes(data)
+        arrays = unpack(data)
+        return UnitHmm(**arrays) if "transitions" in arrays else Network(**arrays)
     except (ValueError, TypeError, KeyError, EOFError, BadZipFile) as error:
         raise InputError("This is not a model that Melograph wrote. Download it again.") from error
 

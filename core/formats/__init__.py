@@ -58,7 +58,8 @@ def read_layer(
     except InputError as error:
         raise InputError(f"{name} cannot be read as {kind}. {error}") from error
     how = {"format": found, "encoding": source.encoding, **reading.how}
-    return Reading(content, how, [f"{name}: {notice}" for notice in reading.notices + remarks])
+    notices = reading.notices + remarks + source.doubts
+    return Reading(content, how, [f"{name}: {notice}" for notice in notices])
 
 
 def checked(data: bytes) -> bytes:

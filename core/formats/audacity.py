@@ -3,9 +3,9 @@
 import re
 
 from core.formats import delimited
+from core.formats.cells import guarded, is_number
 from core.formats.reading import Reading, Source
 from core.formats.segments import label_of
-from core.formats.table import guarded, is_number
 from core.formats.writing import Annotated
 
 LINE = re.compile(rb"^\d+[.,]\d{6}\t\d+[.,]\d{6}\t([^\t\r\n]*)\r?$", re.MULTILINE)

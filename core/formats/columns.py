@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.errors import InputError
+from core.formats.cells import is_number
 from core.formats.reading import PitchUnit, ReadOptions, Role, TimeUnit
-from core.formats.table import Table, is_number
+from core.formats.table import Table
 from core.units import PITCH_RANGE, Floats, to_hz
 
 # Where several columns could have a role, the earliest name here gets it.

@@ -4,13 +4,14 @@ import csv
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 from core.errors import InputError
 from core.formats import checked, xlsx
+from core.formats.cells import unguarded
 from core.formats.reading import ReadOptions, Source
-from core.formats.table import MOST_COLUMNS, SAMPLE_LINES, Rows, split_rows, unguarded
+from core.formats.table import MOST_COLUMNS, SAMPLE_LINES, Rows, split_rows
 
 EXTENSION = re.compile(r"\.(wav|flac|mp3|m4a|aiff?|ogg|opus|mp4|mov|webm|csv|txt)$", re.IGNORECASE)
 KEY_NAMES = ("recording", "recordingname", "filename", "file", "name", "track", "trackid", "id")
@@ -23,6 +24,7 @@ class MetadataTable:
     fields: dict[str, dict[str, str]]
     """By recording. Values stay text, so that 007 and 1.10 are not changed."""
     unmatched: list[str]
+    notices: Sequence[str] = ()
 
 
 def name_key(name: str) -> str:
@@ -41,7 +43,8 @@ def read_metadata(
             rows, lines = xlsx.chosen_sheet(source.data, source.options.tier, "metadata")[1]
         else:
             rows, lines = split_rows(source.text, _evenness)
-        return _match(rows, lines, recordings)
+        notices = [f"{name}: {doubt}" for doubt in source.doubts]
+        return replace(_match(rows, lines, recordings), notices=notices)
     except InputError as error:
         raise InputError(f"{name} cannot be read as metadata. {error}") from error
 

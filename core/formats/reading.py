@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-import charset_normalizer
+import chardet
 from pydantic import Field
 
 from core.errors import InputError
@@ -25,8 +25,10 @@ TimeUnit = Literal["s", "ms", "samples"]
 LARGEST_FILE = 256 << 20
 
 # A short file fits dozens of rare code pages equally well.
-ENCODINGS = ["ascii", "utf_8", "cp1252", "gb18030", "cp932", "big5", "cp1251"]
-WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+ENCODINGS = [
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+    "cp1252", "cp1251", "gb18030", "big5", "cp932",
+]  # fmt: skip
 
 
 class ReadOptions(Section):
@@ -77,25 +79,32 @@ class Source:
         """The first characters, if they are ASCII, in any Unicode encoding."""
         return self.data[:4096].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")
 
+    @property
+    def doubts(self) -> list[str]:
+        """Nothing in a file proves which of the old code pages it is in."""
+        if self.options.encoding or (self.encoding or "utf").lower().startswith(("utf", "ascii")):
+            return []
+        return [
+            f"It is not in Unicode, and was read as {self.encoding}. If its letters look wrong, "
+            "name its `encoding`."
+        ]
+
     @cached_property
     def text(self) -> str:
-        named = self.options.encoding
-        if named:
-            try:
-                self.encoding, text = named, self.data.decode(named)
-            except (LookupError, ValueError) as error:
-                raise InputError(
-                    f"It cannot be read in the encoding {named!r}: {error}."
-                ) from error
-        else:
-            matches = charset_normalizer.from_bytes(
-                self.data,
-                cp_isolation=WIDE_ENCODINGS if b"\0" in self.data else ENCODINGS,
-                threshold=1.0,
+        self.encoding = (
+            self.options.encoding
+            or (
+                chardet.detect(self.data, include_encodings=ENCODINGS, max_bytes=len(self.data))[
+                    "encoding"
+                ]
             )
-            # Valid UTF-8 is no accident, however odd its letters look.
-            match = next((m for m in matches if "utf_8" in m.could_be_from_charset), matches.best())
-            self.encoding, text = (match.encoding, str(match)) if match else (None, "\0")
+        )
+        try:
+            text = self.data.decode(self.encoding or "utf-8")
+        except (LookupError, ValueError) as error:
+            raise InputError(
+                f"It is not a text file in a known encoding: {error}. Name one with `encoding`."
+            ) from error
         if "\0" in text:
             raise InputError("It is not a text file in a known encoding. Name one with `encoding`.")
         return text.removeprefix("\ufeff")

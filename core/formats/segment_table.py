@@ -5,10 +5,11 @@ import json
 import numpy as np
 
 from core.errors import InputError
+from core.formats.cells import unguarded
 from core.formats.columns import Columns, leading_text, roles_by_name
 from core.formats.reading import Reading, ReadOptions, Role
 from core.formats.segments import as_layer, check_times
-from core.formats.table import Table, unguarded
+from core.formats.table import Table
 from core.layers import TYPES, Segment, SegmentKind
 from core.units import Floats
 

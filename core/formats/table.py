@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, compress, islice
@@ -12,6 +11,12 @@ from operator import itemgetter
 import numpy as np
 
 from core.errors import InputError
+from core.formats.cells import (
+    decimal_mark,
+    is_missing,
+    is_number,
+    number_in,
+)
 from core.units import Floats
 
 SEPARATORS = "\t;| ,"
@@ -19,11 +24,7 @@ SEPARATORS = "\t;| ,"
 
 SAMPLE_LINES = 200
 MOST_COLUMNS = 200
-MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "?", "--undefined--"}
-NUMBER = re.compile(r"[-+−]?(?=[.,]?\d)[\d.,:]{1,40}(?<!,)(?:[eE][-+]?\d{1,3})?")
-GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:([.,' \xa0\u202f])\d{3})+(?:(?!\1)[.,]\d+)?")
 SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])", re.IGNORECASE)
-FORMULA = re.compile(r"'*[=+\-@\t\r]")
 Rows = list[tuple[str, ...]]
 
 
@@ -53,54 +54,14 @@ class Table:
         return InputError(f"Line {self.lines[row]} {problem}.")
 
     def _spelled_numbers(self, cells: list[str]) -> Floats:
-        marks = {_decimal_mark(cell.strip()) for cell in cells} & {".", ","}
+        marks = {decimal_mark(cell.strip()) for cell in cells} & {".", ","}
         values = np.empty(len(cells))
         for row, cell in enumerate(cells):
             try:
-                values[row] = _number(cell, marks)
+                values[row] = number_in(cell, marks)
             except ValueError:
                 raise self.fault(row, f"has {cell[:40]!r} where a number belongs") from None
         return values
-
-
-def guarded(text: str) -> str:
-    """Text for a CSV file, with an apostrophe where a spreadsheet would take it for a formula."""
-    return f"'{text}" if FORMULA.match(text) else text
-
-
-def unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
-
-
-def is_missing(cell: str) -> bool:
-    return cell.strip().lower() in MISSING
-
-
-def is_number(cell: str) -> bool:
-    cell = unicodedata.normalize("NFKC", cell).strip()
-    return bool(NUMBER.fullmatch(cell)) and (cell.count(",") < 2 or bool(GROUPED.fullmatch(cell)))
-
-
-def _decimal_mark(cell: str) -> str:
-    """The character before a number's last digits, unless it could group thousands."""
-    mark, grouped = cell.rstrip("0123456789")[-1:], GROUPED.fullmatch(cell)
-    return "" if grouped and grouped[1] == mark else mark
-
-
-def _number(cell: str, decimal_marks: set[str]) -> float:
-    """`decimal_marks` are those that the column is known to use, which settles 1,046."""
-    cell = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
-    if cell.lower() in MISSING:
-        return np.nan
-    grouped = GROUPED.fullmatch(cell)
-    if grouped and (grouped[1] not in ".," or (decimal_marks and grouped[1] not in decimal_marks)):
-        cell = cell.replace(grouped[1], "")
-    *larger, seconds = cell.replace(",", ".").split(":")
-    if len(larger) > 2 or (larger and cell.startswith("-")):
-        raise ValueError(cell)
-    return float(seconds) + sum(
-        int(part) * 60.0**place for place, part in enumerate(larger[::-1], 1)
-    )
 
 
 def split_rows(

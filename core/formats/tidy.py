@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import IO, Any, Literal, NamedTuple
 
-from core.formats.table import guarded
+from core.formats.cells import guarded
 
 TableFormat = Literal["csv", "xlsx", "parquet"]
 Columns = Mapping[str, type]

@@ -6,7 +6,7 @@ import io
 import numpy as np
 
 from core.errors import InputError
-from core.formats.table import guarded
+from core.formats.cells import guarded
 from core.formats.writing import Annotated
 
 

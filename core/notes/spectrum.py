@@ -5,7 +5,7 @@ from numba import njit
 from numpy.lib.stride_tricks import sliding_window_view
 
 from core.audio import ANALYSIS_RATE, Audio, peak
-from core.units import HOP, Samples
+from core.units import HOP, Samples, padded
 
 BANDS = 16
 COUNT = BANDS + 6
@@ -31,9 +31,7 @@ def band_levels(audio: Audio, frames: int) -> Samples:
     power = np.zeros((max(frames // 2, len(audio.samples) // STEP) + 1, BANDS), np.float32)
     for first in range(0, len(power), BLOCK):
         count, low = min(BLOCK, len(power) - first), origin + first * STEP
-        excerpt = np.zeros((count - 1) * STEP + WINDOW, np.float32)
-        inside = audio.samples[max(low, 0) : low + len(excerpt)]
-        excerpt[max(-low, 0) :][: len(inside)] = inside
+        excerpt = padded(audio.samples, low, low + (count - 1) * STEP + WINDOW)
         # NumPy stays in single precision only if it is asked to scale.
         spectra = np.fft.rfft(sliding_window_view(excerpt, WINDOW)[::STEP] * taper, norm="forward")
         parts = spectra.view(np.float32)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core.errors import InputError
-from core.flags import changed_stretches
 from core.formats import ReadOptions, read_layer
 from core.layers import TYPES, Content, LayerKind, PitchTrack
 from core.pairing.names import MANY_KINDS, Name
+from core.pitch_changes import changed_stretches
 
 OF_MANY: tuple[LayerKind, ...] = (
     "pitch",
@@ -84,7 +84,6 @@ def are_one_performance(a: Content, b: Content) -> bool:
         isinstance(a, PitchTrack) and isinstance(b, PitchTrack) and a.has_pitch and b.has_pitch
     ):
         return False
-    frames = np.rint((a.voiced_times - b.start) / b.hop).astype(np.int64)
-    other = np.pad(b.hz, 1, constant_values=np.nan)[(frames + 1).clip(0, len(b.hz) + 1)]
+    other = b.hz_at(a.voiced_times)
     agreeing = np.sum(np.abs(np.log2(a.hz[a.hz > 0] / other)) < 0.2 / 12)
-    return bool(agreeing > 0.7 * min(len(frames), len(b.voiced_times) * b.hop / a.hop))
+    return bool(agreeing > 0.7 * min(len(other), len(b.voiced_times) * b.hop / a.hop))

@@ -59,5 +59,7 @@ def plan_folder(
             for path, _ in tables
         }
         return FolderPlan(plan, None, None)
-    del plan.problems[tables[0][0]]
-    return FolderPlan(plan, *tables[0])
+    path, table = tables[0]
+    del plan.problems[path]
+    plan.remarks += table.notices
+    return FolderPlan(plan, path, table)

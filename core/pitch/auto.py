@@ -3,8 +3,6 @@
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
-from importlib.resources import files
-from io import BytesIO
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -15,6 +13,7 @@ from core.pitch.melograph_yin import Hearing, hear
 from core.progress import Progress, portion
 from core.settings import PitchSettings
 from core.units import Floats
+from core.weights import bundled_file, unpack
 
 EVERY, WINDOW = 3, 256
 """Every third frame, in windows of 4.5 s."""
@@ -92,7 +91,4 @@ def window_cues(heard: Hearing) -> tuple[Floats, Floats]:
 
 @cache
 def _model() -> dict[str, Floats]:
-    with np.load(
-        BytesIO(files("core").joinpath("models/accompanied.npz").read_bytes()), allow_pickle=False
-    ) as arrays:
-        return dict(arrays)
+    return unpack(bundled_file("accompanied"))

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from core.evaluation.layers import compare_pitch
-from core.flags import changed_stretches
 from core.layers import PitchTrack, Segments, covered
 from core.pitch import track
+from core.pitch_changes import changed_stretches
 from core.progress import Progress, portion
 from core.settings import PitchSettings
 from core.stats.corpus import Outcome, Performance, Record, plot

@@ -166,3 +166,11 @@ def test_a_label_may_begin_like_a_comment():
 
 def test_odd_letters_in_utf_8_are_not_taken_for_another_encoding():
     assert read("0.100000\t0.300000\tNië Müvî-Tuçbôrô\n", "labels")[0].label == "Nië Müvî-Tuçbôrô"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le", "cp1252"])
+def test_a_file_full_of_accents_keeps_them_and_a_guess_is_named(encoding):
+    text = "start,end,label\n" + "".join(f"{n},{n}.5,été\n" for n in range(40))
+    reading = read_layer(text.encode(encoding), "syllables")
+    assert {segment.label for segment in reading.content} == {"été"}
+    assert any("1252" in notice for notice in reading.notices) == (encoding == "cp1252")
