@@ -28,13 +28,7 @@ def feature_columns(*classes: type) -> tuple[Column, ...]:
         for field in fields(features):
             name, hint = field.name, hints[field.name]
             about = field.metadata["unit"], field.metadata["definition"]
-            length = (
-                COEFFICIENTS
-                if name.endswith("dct")
-                else POINTS
-                if name.startswith("contour")
-                else 0
-            )
+            length = COEFFICIENTS * name.endswith("dct") + POINTS * name.startswith("contour")
             kind = next((k for k in (bool, int, float) if k in (hint, *get_args(hint))), str)
             found = [Column(f"{name}_{i}", float, name, i, *about) for i in range(length)]
             for column in found or [Column(name, kind, name, None, *about)]:

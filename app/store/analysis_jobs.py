@@ -114,14 +114,7 @@ def save(store: Store, job: Job, inputs: Inputs, result: Result) -> None:
         )
         for kind, name in result.methods.items()
     ]
-    segments = [
-        {"analysis_id": analysis_id, "kind": kind, "index": index}
-        | {column: getattr(segment, column) for column in segment.__slots__}
-        for kind, found in result.results.items()
-        for index, segment in zip(
-            _indices(found, getattr(inputs.layers, kind, None)), found, strict=True
-        )
-    ]
+    segments = _segment_rows(analysis_id, result, inputs.layers)
     with store.writing() as db:
         recording = db.get(Recording, job.recording_id, with_for_update=True)
         if recording is None:
@@ -157,6 +150,17 @@ def save(store: Store, job: Job, inputs: Inputs, result: Result) -> None:
         _prune(db, job, recording)
         if recording.audio_digest:
             recording.duration = result.summary.duration_seconds
+
+
+def _segment_rows(analysis_id: str, result: Result, supplied: Layers) -> list[Document]:
+    return [
+        {"analysis_id": analysis_id, "kind": kind, "index": index}
+        | {column: getattr(segment, column) for column in segment.__slots__}
+        for kind, found in result.results.items()
+        for index, segment in zip(
+            _indices(found, getattr(supplied, kind, None)), found, strict=True
+        )
+    ]
 
 
 def _indices(found: Segments, supplied: Segments | None) -> list[int]:

@@ -74,15 +74,16 @@ class Move(OfOne):
         end = old.end if self.end is None else round(self.end, 6)
         if end <= start:
             raise InputError(f"The segment would run from {start:g} to {end:g} s.")
+
+        def following(other: Segment) -> Segment:
+            if other.end == old.start < start:
+                return replace(other, end=min(start, old.end))
+            if other.start == old.end > end:
+                return replace(other, start=max(end, old.start))
+            return other
+
         if kind not in MAY_OVERLAP:
-            segments = [
-                replace(s, end=min(start, old.end))
-                if s.end == old.start < start
-                else replace(s, start=max(end, old.start))
-                if s.start == old.end > end
-                else s
-                for s in segments
-            ]
+            segments = list(map(following, segments))
         return _placed(replace(old, start=start, end=end), segments, kind)
 
 

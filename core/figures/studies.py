@@ -35,15 +35,10 @@ def draw_plot(plot: dict[str, Any], image_format: ImageFormat) -> bytes:
         axes.spines[["top", "right", "left"]].set_visible(False)
         axes.spines["bottom"].set_color(FAINT)
         axes.tick_params(color=FAINT, labelcolor=INK, labelsize=8, length=2)
-        title = "\n".join(
-            textwrap.wrap(
-                panel["title"].replace(".", " · ").replace("_", " ")
-                if plot["kind"] in ("groups", "shares")
-                else panel["title"],
-                46,
-            )
-        )
-        axes.set_title(title, loc="left", fontsize=9, color=INK)
+        title = panel["title"]
+        if plot["kind"] in ("groups", "shares"):
+            title = title.replace(".", " · ").replace("_", " ")
+        axes.set_title(textwrap.fill(title, 46), loc="left", fontsize=9, color=INK)
         draw(axes, panel)
     for axes in grid[len(panels) :]:
         axes.remove()

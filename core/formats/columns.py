@@ -29,20 +29,9 @@ TIME_UNITS: dict[str, TimeUnit] = {
 }
 PITCH_UNITS: dict[str, PitchUnit] = {"hz": "hz", "hertz": "hz", "midi": "midi"}
 UNKNOWN_UNITS = {
-    "st",
-    "semitone",
-    "semitones",
-    "cent",
-    "cents",
-    "mel",
-    "erb",
-    "bark",
-    "khz",
-    "min",
-    "minutes",
-    "beat",
-    "beats",
-}
+    "st", "semitone", "semitones", "cent", "cents", "mel", "erb", "bark", "khz",
+    "min", "minutes", "beat", "beats",
+}  # fmt: skip
 FILLERS = {"time", "in", "note", "number", "ss", "mm", "hh"}
 
 LOWEST_SUNG_MIDI, HIGHEST_SUNG_MIDI = 24, 96

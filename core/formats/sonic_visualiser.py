@@ -54,11 +54,9 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Reading:
     models = _models(source.data)
-    return (
-        _read_pitch(models, source)
-        if source.kind == "pitch"
-        else _read_segments(models, source.kind, source)
-    )
+    if source.kind == "pitch":
+        return _read_pitch(models, source)
+    return _read_segments(models, source.kind, source)
 
 
 def _models(data: bytes) -> list[Model]:
