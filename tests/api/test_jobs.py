@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -38,3 +40,14 @@ def test_a_running_job_shows_progress_and_is_cancelled_and_retried(client, slow)
     (analysis,) = client.get(f"{recording}/analyses").json()["items"]
     assert analysis["summary"]["vibrato_rate_hz"] == pytest.approx(5.5, rel=0.03)
     assert "already succeeded" in refusal(client.post(f"{job}/cancel"), 409)
+
+
+def test_clients_that_wait_for_a_job_hold_up_no_other_read(client, slow):
+    job, recording = start(client, **slow)
+    until_tracking(client, job)
+    with ThreadPoolExecutor(8) as threads:
+        waiting = [threads.submit(client.get, f"{job}?wait=100") for _ in range(8)]
+        for _ in range(5):
+            assert client.get(recording).json()["job"]["state"] == "running"
+        client.post(f"{job}/cancel")
+    assert {one.result().json()["state"] for one in waiting} == {"cancelled"}

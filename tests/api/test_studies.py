@@ -197,3 +197,14 @@ def test_tone_studies_recover_what_was_sung(client, collection):
     assert len(result["accuracy"]) == 9
     assert all(row["accuracy"] > row["baseline"] + 0.1 for row in result["accuracy"])
     assert client.get(f"{url}/figures/accuracy.svg").is_success
+
+
+def test_a_figure_is_drawn_once_and_goes_with_its_study(server, client, collection):
+    analysed(client, pitch=vibrato(6, 0), collection=collection)
+    url, _ = study(client, collection, kind="intonation")
+    figure = client.get(f"{url}/figures/histogram.svg").content
+    (kept,) = (server.data_dir / "cache" / url.split("/")[-1]).iterdir()
+    assert kept.read_bytes() == figure
+    ok(client.delete(url))
+    assert not kept.parent.exists()
+    refusal(client.get(f"{url}/figures/histogram.svg"), 404)
