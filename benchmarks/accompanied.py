@@ -35,10 +35,10 @@ def accuracy(name: str, cases: list[tuple[Audio, PitchTrack]], tracker: Tracker 
     print(f"| {name} | {len(cases)} | `{tracker}` | {raw:.3f} | {overall:.3f} |")
 
 
-def mixed(voice: Audio, accompaniment: Samples) -> Audio:
-    """At equal levels."""
+def mixed(voice: Audio, accompaniment: Samples, decibels: float = 0.0) -> Audio:
     other = np.resize(accompaniment, len(voice.samples))
-    return Audio(voice.samples / voice.samples.std() + other / other.std(), ANALYSIS_RATE)
+    other = other * np.float32(10 ** (decibels / 20) / other.std())
+    return Audio(voice.samples / voice.samples.std() + other, ANALYSIS_RATE)
 
 
 def choices(name: str, sounds: Iterable[Audio], right: str) -> None:
@@ -63,6 +63,18 @@ def extent_errors(voice: Audio, mixture: Audio) -> list[float]:
     ]
 
 
+def speed(clips: list[datasets.Karaoke]) -> None:
+    song = np.concatenate([clip.mixture.samples for clip in clips[:8]])
+    audio = Audio(soxr.resample(song, clips[0].voice.rate, 44_100), 44_100)
+    ours = cpu_seconds(lambda: track(audio))
+    print(f"`auto` on a mixture: {audio.duration / ours:.0f} times real time")
+    if find_spec(EXTRAS["melodia"]):
+        print(
+            f"{cpu_seconds(lambda: track(audio, PitchSettings(tracker='melodia')), 1) / ours:.1f} "
+            "times Melodia's speed"
+        )
+
+
 def main() -> None:
     data, random = datasets.data_folder(__doc__), np.random.default_rng(1)
     clips = [clip for clip in datasets.mir_1k(data) if clip.singer in HELD_OUT]
@@ -85,19 +97,16 @@ def main() -> None:
     accuracy("Other voices, synthesised bands", list(zip(synthesised, truths, strict=True)))
 
     choices("MIR-1K mixtures", (clip.mixture for clip in clips), "melody")
+    soft = (
+        mixed(for_analysis(clip.voice), own, -10) for clip, own in zip(clips, backing, strict=True)
+    )
+    choices("MIR-1K mixtures, accompanied 10 dB more softly", soft, "melody")
     choices("Other mixtures", remixed + synthesised, "melody")
     choices("MIR-1K voices", (clip.voice for clip in clips), "yin")
     choices("Other voices", others, "yin")
     choices("SSVD", load(datasets.files(data, "ssvd/*.opus")[1::2]), "yin")
-    choices(
-        "QBSH",
-        load(
-            path
-            for person in datasets.files(data, "qbsh/*")[1::2]
-            for path in person.glob("*.flac")
-        ),
-        "yin",
-    )
+    people = datasets.files(data, "qbsh/*")[1::2]
+    choices("QBSH", load(path for person in people for path in person.glob("*.flac")), "yin")
     choices("Mandarin", load(datasets.files(data, "mandarin/*.mp3")), "yin")
     silent = [not track(clip.accompaniment).has_pitch for clip in clips]
     print(f"Accompaniment alone: no singing in {sum(silent)} of {len(silent)}")
@@ -105,19 +114,12 @@ def main() -> None:
     pairs = [*zip(others, remixed, strict=True), *((clip.voice, clip.mixture) for clip in clips)]
     errors = np.abs([error for voice, mixture in pairs for error in extent_errors(voice, mixture)])
     print(
-        f"Vibrato extent: median error {np.nanmedian(errors):.1%}, and "
+        f"Vibrato extent: median error {np.nanmedian(errors):.1%}, mean {np.nanmean(errors):.1%}, "
+        f"{np.isnan(errors).sum()} lost, and "
         f"{np.mean(errors <= 0.1):.0%} of {len(errors)} within 10%"
     )
 
-    song = np.concatenate([clip.mixture.samples for clip in clips[:8]])
-    audio = Audio(soxr.resample(song, clips[0].voice.rate, 44_100), 44_100)
-    ours = cpu_seconds(lambda: track(audio))
-    print(f"`auto` on a mixture: {audio.duration / ours:.0f} times real time")
-    if "melodia" in installed:
-        print(
-            f"{cpu_seconds(lambda: track(audio, PitchSettings(tracker='melodia')), 1) / ours:.1f} "
-            "times Melodia's speed"
-        )
+    speed(clips)
 
 
 if __name__ == "__main__":

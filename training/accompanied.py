@@ -14,12 +14,13 @@ from core.pitch.melograph_yin import hear
 from core.progress import unreported
 from core.settings import PitchSettings
 from core.units import Samples
+from core.weights import pack
 from training.augmentation import log_uniform
 from training.mixtures import Stems, recorded
 from training.random_phrases import Improviser
 
 MODEL = Path(__file__).parents[1] / "core/models/accompanied.npz"
-EXAMPLES = 9000
+EXAMPLES = 24_000
 
 
 def room_noise(random: np.random.Generator, count: int) -> Samples:
@@ -59,7 +60,11 @@ def solo(voice: Samples, random: np.random.Generator) -> Samples:
 
 def accompanied(voice: Samples, stems: Stems, random: np.random.Generator) -> Samples:
     count = len(voice)
-    band = stems.accompaniment(random, count) * np.float32(10 ** (random.uniform(-14, 6) / 20))
+    if random.random() < 0.2:
+        voice, _, band = stems.performance(random, count)
+    else:
+        band = stems.accompaniment(random, count)
+    band = band * np.float32(10 ** (random.uniform(-14, 6) / 20))
     voice = voice * np.float32((random.random() < 0.8) / (voice.std() + 1e-9))
     return voice + band + np.float32(log_uniform(random, 1e-4, 0.05)) * room_noise(random, count)
 
@@ -83,14 +88,12 @@ def main() -> None:
             window_cues(hear(Audio(samples, ANALYSIS_RATE), PitchSettings(), unreported))[0][0]
         )
         classes.append(number % 2)
-    model = MLPClassifier((48,), alpha=0.02, max_iter=400, random_state=0).fit(rows, classes)
+    model = MLPClassifier((64,), alpha=0.02, max_iter=400, random_state=0).fit(rows, classes)
     (hidden, output), (hidden_bias, output_bias) = model.coefs_, model.intercepts_
-    np.savez_compressed(
-        MODEL,
-        hidden=hidden,
-        hidden_bias=hidden_bias,
-        output=output[:, 0],
-        output_bias=output_bias[0],
+    MODEL.write_bytes(
+        pack(
+            hidden=hidden, hidden_bias=hidden_bias, output=output[:, 0], output_bias=output_bias[0]
+        )
     )
 
 

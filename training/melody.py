@@ -14,91 +14,100 @@ from training.mixtures import Stems
 from training.network import optimise, seeded, to_array
 
 MODEL = Path(__file__).parents[1] / "core/models/melody.npz"
-STEPS, BATCH, FRAMES = 10_000, 6, 112
-CHANNELS, INNER = 40, 24
-REACHES = ((1, 1), (2, 12), (1, 2), (4, 1), (8, 7), (16, 2))
+STEPS, BATCH, FRAMES = 14_000, 4, 160
+CHANNELS, INNER, MEMORY = 48, 32, 32
+REACHES = ((1, 1), (2, 12), (1, 2), (4, 7), (8, 1), (3, 5))
+
+
+class Recall(nn.Module):
+    """An LSTM in each direction, over the strongest position of each channel."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(CHANNELS, MEMORY, batch_first=True, bidirectional=True)
+
+    def forward(self, h: Tensor) -> Tensor:
+        return self.lstm(nn.functional.max_pool2d(h, (1, POSITIONS))[..., 0].transpose(1, 2))[0]
+
+    def gates(self) -> Tensor:
+        """Shape (2, CHANNELS + MEMORY + 1, 4 * MEMORY), as `core.pitch.salience` wants them."""
+        return torch.stack(
+            [
+                torch.vstack([seen.T, recalled.T, seen_bias + recalled_bias])
+                for seen, recalled, seen_bias, recalled_bias in self.lstm.all_weights
+            ]
+        )
 
 
 class Block(nn.Module):
-    """As one convolution along time and one along pitch, which PyTorch runs fastest."""
-
     def __init__(self, frames: int, semitones: int) -> None:
         super().__init__()
-        self.time = nn.Conv2d(
-            CHANNELS, INNER, (3, 1), dilation=(frames, 1), padding=(frames, 0), bias=False
-        )
-        self.pitch = nn.Conv2d(
-            CHANNELS, INNER, (1, 2), dilation=(1, 2 * semitones), padding=(0, semitones), bias=False
-        )
-        self.pooled = nn.Linear(CHANNELS, INNER, bias=False)
+        self.frames, self.semitones = frames, semitones
+        self.recall = Recall()
+        # Matrices, and not convolutions' own weights, because Muon takes only those.
+        self.time = nn.Linear(3 * CHANNELS, INNER, bias=False)
+        self.context = nn.Linear(2 * MEMORY, INNER, bias=False)
         self.norm = nn.BatchNorm2d(INNER)
-        self.mix = nn.Conv2d(INNER, CHANNELS, 1, bias=False)
+        self.pitch = nn.Linear(3 * INNER, CHANNELS, bias=False)
 
     def forward(self, h: Tensor) -> Tensor:
-        pooled = self.pooled(_strongest(h)).transpose(1, 2)[..., None]
-        return h + self.mix(self.norm(self.time(h) + self.pitch(h) + pooled).relu())
+        time = self.time.weight.view(INNER, 3, 1, CHANNELS).permute(0, 3, 1, 2)
+        pitch = self.pitch.weight.view(CHANNELS, 1, 3, INNER).permute(0, 3, 1, 2)
+        inner = nn.functional.conv2d(h, time, padding=(self.frames, 0), dilation=(self.frames, 1))
+        inner += self.context(self.recall(h)).transpose(1, 2)[..., None]
+        return nn.functional.conv2d(
+            self.norm(inner).relu_(), pitch, padding="same", dilation=(1, self.semitones)
+        ).add_(h)
 
-    def folded(self) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    def folded(self) -> tuple[Tensor, ...]:
+        """With the batch normalisation folded into what comes before it."""
         gain = self.norm.weight / (self.norm.running_var + self.norm.eps).sqrt()
-        time, pitch = self.time.weight[..., 0], self.pitch.weight[:, :, 0]
-        taps = torch.stack(
-            [
-                tap.T * gain
-                for tap in (time[..., 1], time[..., 0], time[..., 2], pitch[..., 0], pitch[..., 1])
-            ]
-        )
         return (
-            taps,
-            self.pooled.weight.T * gain,
+            (self.time.weight.T * gain).reshape(3, CHANNELS, INNER),
+            self.context.weight.T * gain,
             self.norm.bias - self.norm.running_mean * gain,
-            self.mix.weight[..., 0, 0].T,
+            self.pitch.weight.T.reshape(3, INNER, CHANNELS),
         )
-
-
-def _strongest(h: Tensor) -> Tensor:
-    return nn.functional.max_pool2d(h, (1, POSITIONS))[..., 0].transpose(1, 2)
 
 
 class Model(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.entry = nn.Linear(INPUTS, CHANNELS)
-        self.blocks = nn.Sequential(*(Block(*reach) for reach in REACHES))
+        self.entry = nn.Linear(INPUTS, CHANNELS, bias=False)
+        self.places = nn.Parameter(torch.zeros(POSITIONS, CHANNELS))
+        self.stack = [Block(*reach) for reach in REACHES]
+        self.blocks = nn.Sequential(*self.stack)
         self.head = nn.Linear(CHANNELS, PARTS, bias=False)
-        self.silence = nn.Linear(CHANNELS, 1)
+        self.recall = Recall()
+        self.silence = nn.Linear(2 * MEMORY, 1)
 
     def forward(self, cues: Tensor) -> Tensor:
-        h = self.blocks(self.entry(cues).relu().permute(0, 3, 1, 2))
-        return torch.cat(
-            [self.head(h.permute(0, 2, 3, 1)).flatten(2), self.silence(_strongest(h))], dim=2
-        )
+        h = self.blocks((self.entry(cues) + self.places).relu_().permute(0, 3, 1, 2))
+        pitches = self.head(h.permute(0, 2, 3, 1)).flatten(2).log_softmax(2)
+        return torch.cat([pitches, self.silence(self.recall(h))], dim=2)
+
+    def hidden_matrices(self) -> list[nn.Parameter]:
+        inner = [layer for block in self.stack for layer in (block.time, block.pitch)]
+        return [layer.weight for layer in (self.entry, *inner)]
 
     def export(self) -> Salience:
-        blocks = [
+        time, context, biases, pitch = (
             to_array(torch.stack(parts))
-            for parts in zip(*(block.folded() for block in self.blocks), strict=True)
-        ]
-        entry, entry_bias, head, silence, silence_bias = map(
-            to_array,
-            (
-                self.entry.weight.T,
-                self.entry.bias,
-                self.head.weight.T,
-                self.silence.weight.T,
-                self.silence.bias,
-            ),
+            for parts in zip(*(block.folded() for block in self.stack), strict=True)
         )
+        recalls = [*(block.recall for block in self.stack), self.recall]
         return Salience(
-            entry,
-            entry_bias,
-            np.array(REACHES),
-            blocks[0],
-            blocks[1],
-            blocks[2],
-            blocks[3],
-            head,
-            silence,
-            silence_bias,
+            entry=to_array(self.entry.weight.T),
+            places=to_array(self.places),
+            reaches=np.array(REACHES),
+            gates=to_array(torch.stack([recall.gates() for recall in recalls])),
+            time=time,
+            context=context,
+            biases=biases,
+            pitch=pitch,
+            head=to_array(self.head.weight.T),
+            silence=to_array(self.silence.weight.T),
+            silence_bias=to_array(self.silence.bias),
         )
 
 
@@ -109,24 +118,31 @@ def targets_of(semitones: Floats) -> Samples:
     return (rows / rows.sum(axis=1, keepdims=True).clip(0.5)).astype(np.float32)
 
 
+def examples(stems: Stems, random: np.random.Generator) -> tuple[Tensor, Tensor]:
+    mixtures = [stems.mixture(random, FRAMES * STEP) for _ in range(BATCH)]
+    cues = [
+        harmonic_cues(sound, log_uniform(random, 0.35, 1.2), 0, FRAMES) for sound, _ in mixtures
+    ]
+    targets = [targets_of(semitones) for _, semitones in mixtures]
+    return torch.from_numpy(np.stack(cues)), torch.from_numpy(np.stack(targets))
+
+
+def cost(logits: Tensor, targets: Tensor) -> Tensor:
+    """Cross-entropy, in which voicing counts more, because most errors are made there."""
+    voicing = nn.functional.binary_cross_entropy_with_logits(logits[..., -1], targets[..., -1])
+    return 2 * voicing - (logits[..., :-1] * targets[..., :-1]).sum(-1).mean()
+
+
 def fit(data: Path, seed: int = 0) -> Salience:
     def loss(random: np.random.Generator) -> Tensor:
-        mixtures = [stems.mixture(random, FRAMES * STEP) for _ in range(BATCH)]
-        cues = np.stack(
-            [
-                harmonic_cues(samples, log_uniform(random, 0.25, 1.5), 0, FRAMES)
-                for samples, _ in mixtures
-            ]
-        )
-        targets = torch.from_numpy(np.stack([targets_of(semitones) for _, semitones in mixtures]))
-        return -(model(torch.from_numpy(cues)).log_softmax(-1) * targets).sum(-1).mean()
+        cues, targets = examples(stems, random)
+        return cost(model(cues), targets)
 
     seeded(seed)
-    stems, model = (
-        Stems.load(data, np.random.default_rng(seed)),
-        Model().to(memory_format=torch.channels_last),
+    stems, model = Stems.load(data, np.random.default_rng(seed)), Model()
+    optimise(
+        model, loss, steps=STEPS, seed=seed, rate=5e-3, decay=0.03, matrices=model.hidden_matrices()
     )
-    optimise(model, loss, steps=STEPS, seed=seed, rate=6e-3, decay=0.03)
     return model.export()
 
 

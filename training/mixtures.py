@@ -25,6 +25,37 @@ Voice = tuple[Samples, PitchTrack]
 
 
 @dataclass(frozen=True)
+class Excerpt:
+    """`count` samples from `first` on, played faster or slower so as to shift their pitch."""
+
+    first: int
+    count: int
+    shift: float
+
+    @classmethod
+    def at_random(
+        cls, random: np.random.Generator, length: int, count: int, shift: float
+    ) -> "Excerpt":
+        spare = int(length - count * 2 ** (shift / 12))
+        return cls(int(random.integers(max(spare, 1))), count, shift)
+
+    @property
+    def speed(self) -> float:
+        return float(2 ** (self.shift / 12))
+
+    def of(self, samples: Samples) -> Samples:
+        needed = samples[self.first :][: int(self.count * self.speed) + 2]
+        played = soxr.resample(needed, self.speed, 1, "LQ")[: self.count]
+        return np.pad(played, (0, self.count - len(played)))
+
+    def semitones(self, pitch: PitchTrack) -> Floats:
+        time = (self.first + np.arange(0, self.count, 256) * self.speed) / ANALYSIS_RATE
+        frames = ((time - pitch.start) / pitch.hop + 1).clip(0, len(pitch.hz) + 1)
+        padded = np.pad(to_semitones(pitch.hz), 1, constant_values=np.nan)
+        return pitch_at(padded, frames) + self.shift
+
+
+@dataclass(frozen=True)
 class Stems:
     karaoke: list[Voice]
     other_voices: list[Voice]
@@ -55,33 +86,47 @@ class Stems:
     def voice(self, random: np.random.Generator, count: int) -> tuple[Samples, Floats]:
         """Some samples, and the pitch in semitones at every 256th."""
         voices = _pick(
-            random, {0.68: self.karaoke, 0.28: self.other_voices, 0.04: self.synthesised}
+            random, {0.56: self.karaoke, 0.38: self.other_voices, 0.06: self.synthesised}
         )
         samples, pitch = voices[random.integers(len(voices))]
-        shift = random.uniform(-4, 4) if random.random() < 0.8 else random.uniform(-7, 10)
-        excerpt, first = _shifted(samples, shift, count, random)
-        time = (first + np.arange(0, count, 256) * 2 ** (shift / 12)) / ANALYSIS_RATE
-        frames = ((time - pitch.start) / pitch.hop + 1).clip(0, len(pitch.hz) + 1)
-        semitones = pitch_at(np.pad(to_semitones(pitch.hz), 1, constant_values=np.nan), frames)
-        return recorded(excerpt, random, reverb=0.25), semitones + shift
+        shift = random.uniform(-4, 4) if random.random() < 0.75 else random.uniform(-7, 10)
+        excerpt = Excerpt.at_random(random, len(samples), count, shift)
+        return recorded(excerpt.of(samples), random, reverb=0.25), excerpt.semitones(pitch)
 
     def accompaniment(self, random: np.random.Generator, count: int) -> Samples:
         total = np.zeros(count, np.float32)
         for level in (1.0, log_uniform(random, 0.3, 1))[: 1 + (random.random() < 0.3)]:
-            stems = _pick(random, {0.8: self.accompaniments, 0.2: self.bands})
-            excerpt = _shifted(
-                stems[random.integers(len(stems))], random.uniform(-5, 6), count, random
-            )[0]
-            total += level * recorded(excerpt, random, reverb=0.1)
+            stems = _pick(random, {0.75: self.accompaniments, 0.25: self.bands})
+            stem = stems[random.integers(len(stems))]
+            excerpt = Excerpt.at_random(random, len(stem), count, random.uniform(-5, 6))
+            total += level * recorded(excerpt.of(stem), random, reverb=0.1)
         return total
 
+    def performance(
+        self, random: np.random.Generator, count: int
+    ) -> tuple[Samples, Floats, Samples]:
+        """A voice with its own accompaniment, which is in tune with it and often doubles it."""
+        clip = random.integers(len(self.karaoke))
+        samples, pitch = self.karaoke[clip]
+        excerpt = Excerpt.at_random(random, len(samples), count, random.uniform(-4, 4))
+        voice, accompaniment = (
+            recorded(excerpt.of(stem), random, reverb=0.05)
+            for stem in (samples, self.accompaniments[clip])
+        )
+        return voice, excerpt.semitones(pitch), accompaniment
+
     def mixture(self, random: np.random.Generator, count: int) -> tuple[Samples, Floats]:
-        (voice, semitones), choice = self.voice(random, count), random.random()
+        voice, semitones, accompaniment = (
+            self.performance(random, count)
+            if random.random() < 0.35
+            else (*self.voice(random, count), self.accompaniment(random, count))
+        )
+        choice = random.random()
         if choice < 0.06:
             voice, semitones = 0 * voice, semitones * np.nan
-        ratio = 10 ** (random.normal(-1, 4.5) / 20) if choice < 0.95 else 0.0
+        ratio = 10 ** (random.normal(0, 4) / 20) if choice < 0.95 else 0.0
         noise = random.normal(0, log_uniform(random, 0.001, 0.1), count)
-        mixed = (voice + ratio * self.accompaniment(random, count) + noise) / np.hypot(1, ratio)
+        mixed = (voice + ratio * accompaniment + noise) / np.hypot(1, ratio)
         if random.random() < 0.12:
             narrow = soxr.resample(mixed, ANALYSIS_RATE, rate := random.uniform(5000, 8000), "LQ")
             mixed = np.resize(soxr.resample(narrow, rate, ANALYSIS_RATE, "LQ"), count)
@@ -95,18 +140,6 @@ def _pick(random: np.random.Generator, shares: dict[float, list]) -> list:  # ty
 def _levelled(audio: Audio) -> Samples:
     samples = for_analysis(audio).samples
     return samples / samples.std()
-
-
-def _shifted(
-    samples: Samples, semitones: float, count: int, random: np.random.Generator
-) -> tuple[Samples, int]:
-    speed = 2 ** (semitones / 12)
-    needed = int(count * speed) + 2
-    first = int(random.integers(max(len(samples) - needed, 1)))
-    excerpt = soxr.resample(
-        samples[first : first + needed], ANALYSIS_RATE * speed, ANALYSIS_RATE, "LQ"
-    )[:count]
-    return np.pad(excerpt, (0, count - len(excerpt))), first
 
 
 def recorded(samples: Samples, random: np.random.Generator, *, reverb: float) -> Samples:

@@ -7,6 +7,8 @@ import torch
 from rich.console import Console
 from rich.progress import track
 from torch import Tensor, nn
+from torch.optim import AdamW, Muon, Optimizer
+from torch.optim.lr_scheduler import OneCycleLR
 
 from core.network import STRIDE, Network
 from core.units import Samples
@@ -84,17 +86,21 @@ def optimise(
     seed: int,
     rate: float,
     decay: float,
+    matrices: Sequence[nn.Parameter] = (),
 ) -> None:
-    random = np.random.default_rng(seed)
-    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=decay, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, rate, total_steps=steps, pct_start=0.1
-    )
+    """With AdamW, and with Muon for `matrices`, which learns more from each step."""
+    random, apart = np.random.default_rng(seed), set(matrices)
+    rest = [weights for weights in model.parameters() if weights not in apart]
+    optimisers: list[Optimizer] = [AdamW(rest, weight_decay=decay, fused=True)]
+    if matrices:
+        optimisers.append(Muon(matrices, weight_decay=decay, adjust_lr_fn="match_rms_adamw"))
+    schedules = [OneCycleLR(one, rate, total_steps=steps, pct_start=0.1) for one in optimisers]
     for _ in track(range(steps), "Training", console=Console(stderr=True)):
-        optimiser.zero_grad()
+        model.zero_grad()
         loss(random).backward()
-        optimiser.step()
-        schedule.step()
+        for optimiser, schedule in zip(optimisers, schedules, strict=True):
+            optimiser.step()
+            schedule.step()
 
 
 def seeded(seed: int) -> None:

@@ -12,7 +12,7 @@ from core.layers import PitchTrack
 from core.pitch.melograph_yin import Hearing, hear
 from core.progress import Progress, portion
 from core.settings import PitchSettings
-from core.units import Floats
+from core.units import Floats, to_semitones
 from core.weights import bundled_file, unpack
 
 EVERY, WINDOW = 3, 256
@@ -20,34 +20,40 @@ EVERY, WINDOW = 3, 256
 SHORTEST = 1.0
 LONG_STRETCH, LEAST_SHARE = 4, 0.15
 """A recording that has this many clearly accompanied windows, and this share, is not solo."""
+DOUBTFUL_ODDS, LEAST_AGREEMENT = 2.0, 0.9
+"""In doubt, both trackers run. If they agree, nothing has misled YIN, and it is the more exact."""
 
 
 def track(audio: Audio, settings: PitchSettings, progress: Progress) -> PitchTrack:
     heard = hear(audio, PitchSettings(), portion(progress, 0, 0.3))
-    if audio.duration >= SHORTEST and is_accompanied(heard):
-        pitch: PitchTrack = import_module("core.pitch.melody").track(
-            audio, settings, portion(progress, 0.3, 1)
-        )
-        return replace(pitch, tracker="melody")
+    odds = odds_of_accompaniment(heard) if audio.duration >= SHORTEST else -np.inf
+    if odds > 0:
+        melody = import_module("core.pitch.melody")
+        pitch: PitchTrack = melody.track(audio, settings, portion(progress, 0.3, 1))
+        if odds > DOUBTFUL_ODDS or not _agree(heard.pitch, pitch):
+            return replace(pitch, tracker="melody")
     if (settings.min_hz, settings.max_hz) != (PitchSettings().min_hz, PitchSettings().max_hz):
         # In a narrow range any voice looks aperiodic, so the choice was made on the whole.
         heard = hear(audio, settings, portion(progress, 0.3, 1))
     return replace(heard.pitch, tracker="yin")
 
 
-def is_accompanied(heard: Hearing) -> bool:
+def odds_of_accompaniment(heard: Hearing) -> float:
+    """Log-odds."""
     cues, weights = window_cues(heard)
     if not weights.any():
-        return False
+        return -np.inf
     model = _model()
-    logits = (
-        np.maximum(cues @ model["hidden"] + model["hidden_bias"], 0) @ model["output"]
-        + model["output_bias"]
-    )
-    clear = weights[logits > 3].sum()
-    return bool(
-        weights @ logits.clip(-4, 4) > 0 or clear >= max(LONG_STRETCH, LEAST_SHARE * weights.sum())
-    )
+    hidden = np.maximum(cues @ model["hidden"] + model["hidden_bias"], 0)
+    logits = hidden @ model["output"] + model["output_bias"]
+    if weights[logits > 3].sum() >= max(LONG_STRETCH, LEAST_SHARE * weights.sum()):
+        return np.inf
+    return float(np.average(logits.clip(-4, 4), weights=weights))
+
+
+def _agree(a: PitchTrack, b: PitchTrack) -> bool:
+    alike = np.abs(to_semitones(a.hz) - to_semitones(b.hz)) < 0.5
+    return bool(alike.sum() > LEAST_AGREEMENT * ((a.hz > 0) | (b.hz > 0)).sum())
 
 
 def window_cues(heard: Hearing) -> tuple[Floats, Floats]:

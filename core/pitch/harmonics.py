@@ -12,7 +12,7 @@ from core.units import Floats, Samples
 
 STEP, BLOCK = 64, 16
 HARMONICS, HIGHEST_HZ = 8, 4500.0
-PERIODS, SHORTEST_WINDOW = 5.0, 0.05
+PERIODS, SHORTEST_WINDOW = 7.0, 0.07
 MARGIN = 8
 """Frames beyond each end of a run, into which its window reaches."""
 
@@ -51,8 +51,7 @@ def _demodulated(samples: Samples, first: int, hz: Floats) -> np.ndarray:
 
 @njit(cache=True, fastmath=True, error_model="numpy")
 def refined(samples: Samples, first: int, rough: Floats, tolerance: float) -> Floats:
-    """The Hz of one run, which begins at frame `first`. A harmonic may differ by `tolerance`,
-    as a ratio."""
+    """The Hz of a run from frame `first` on. `tolerance` is the ratio by which `rough` may err."""
     hz = np.concatenate((np.full(MARGIN, rough[0]), rough, np.full(MARGIN + 1, rough[-1])))
     sums, result = _demodulated(samples, first - MARGIN, hz), rough.copy()
     level, slope = np.empty(HARMONICS, np.complex64), np.empty(HARMONICS, np.complex64)

@@ -1,5 +1,4 @@
-"""The pitch of a voice among instruments: a network's salience, a path through it, and
-refinement."""
+"""The pitch of a voice among instruments: salience, a path through it, and refinement."""
 
 import numpy as np
 
@@ -13,12 +12,11 @@ from core.progress import Progress
 from core.settings import PitchSettings
 from core.units import HOP, Samples, runs_of, to_hz, to_semitones
 
-EXCERPT, CANDIDATES = 512, 3
+EXCERPT, MARGIN, CANDIDATES = 512, 48, 3
 FRAMES_PER_STEP = salience.STEP // harmonics.STEP
-LEAP_COST, SWITCH_COST, SILENCE_BIAS = 0.15, 1.5, 0.2
+LEAP_COST, SWITCH_COST, SILENCE_BIAS = 0.7, 0.7, -0.2
 SHORTEST_RUN = 3
 TOLERANCES = (0.035, 0.015)
-DISTRUST = 4
 LEAST_SINGING = 0.9
 """Somewhere, a second must be voiced with this probability, or there is no singing at all."""
 
@@ -29,7 +27,9 @@ def track(audio: Audio, settings: PitchSettings, progress: Progress) -> PitchTra
     parts = []
     for first in range(0, steps, EXCERPT):
         progress("tracking pitch", first / steps)
-        logits = salience.bundled().logits(audio.samples, gain, first, min(first + EXCERPT, steps))
+        before, after = max(first - MARGIN, 0), min(first + EXCERPT + MARGIN, steps)
+        cues = salience.harmonic_cues(audio.samples, gain, before, after)
+        logits = salience.bundled().logits(cues)[first - before :][:EXCERPT]
         logits[:, :BINS][:, (low - 0.5 > SEMITONES) | (high + 0.5 < SEMITONES)] = -40
         parts.append(_candidates(logits))
     semitones, shares, silence = (np.concatenate(part) for part in zip(*parts, strict=True))
@@ -46,16 +46,15 @@ def track(audio: Audio, settings: PitchSettings, progress: Progress) -> PitchTra
         if end - first >= SHORTEST_RUN:
             positions = np.arange(first, end, dtype=np.float64) * FRAMES_PER_STEP
             frames = slice(max(int(positions[0]) - 2, 0), min(int(positions[-1]) + 2, count))
-            found = rough = to_hz(regrid(positions, chosen[first:end], frames.start, frames.stop))
+            found = to_hz(regrid(positions, chosen[first:end], frames.start, frames.stop))
             for tolerance in TOLERANCES:
                 found = harmonics.refined(
                     audio.samples, frames.start, moving_average(found, 4.0), tolerance
                 )
+            hz[frames] = found
             confidence[frames] = np.interp(
                 np.arange(frames.start, frames.stop), positions, sure[first:end]
             )
-            # Where the network is unsure, the harmonics are more often an instrument's.
-            hz[frames] = rough + (found - rough) * confidence[frames] ** DISTRUST
     return PitchTrack(0.0, HOP, hz, confidence)
 
 

@@ -1,20 +1,22 @@
 """A network that says, every 23 ms, which pitch the voice sings, or that it is silent.
 
 Each semitone is a position that sees the spectrum at its own harmonics, and all positions share
-their weights. A block looks along time, along pitch, and at the strongest position of its frame.
+their weights. A block looks along time, then along pitch. It also recalls the seconds before and
+after, through an LSTM over each frame's strongest positions, which is what tells a voice's pauses.
 """
 
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
-from io import BytesIO
 
 import numpy as np
+from numba import njit
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, sparse
+from scipy.special import log_softmax
 
 from core.audio import ANALYSIS_RATE
-from core.units import Integers, Samples, to_hz
+from core.units import Integers, Samples, padded, to_hz
+from core.weights import bundled_file, pack, unpack
 
 STEP = 256
 LOWEST, POSITIONS, PARTS = 37, 52, 3
@@ -53,10 +55,8 @@ def _surroundings() -> Samples:
 
 def harmonic_cues(samples: Samples, gain: float, first: int, end: int) -> Samples:
     """Shape (end - first, POSITIONS, INPUTS). Frame i is centred on sample `i * STEP`."""
-    low, half = first * STEP - max(WINDOWS) // 2, max(WINDOWS) // 2
-    excerpt = np.zeros((end - first - 1) * STEP + 2 * half, np.float32)
-    inside = samples[max(low, 0) : max(low + len(excerpt), 0)]
-    excerpt[max(-low, 0) :][: len(inside)] = inside
+    half = max(WINDOWS) // 2
+    excerpt = padded(samples, first * STEP - half, (end - 1) * STEP + half)
     levels = []
     for window in WINDOWS:
         size = 1 << (window - 1).bit_length()
@@ -80,54 +80,69 @@ def gain_of(samples: Samples) -> float:
 @dataclass(frozen=True, eq=False)
 class Salience:
     entry: Samples
-    entry_bias: Samples
+    places: Samples
+    """Each position's own bias, by which it knows its register."""
     reaches: Integers
     """For each block, how far it looks in frames and in semitones."""
-    taps: Samples
-    """Shape (blocks, 5, channels, inner): here, earlier, later, lower and higher."""
-    pooled: Samples
+    gates: Samples
+    """The LSTM of each block, and then that of the voicing."""
+    time: Samples
+    """Shape (blocks, 3, channels, inner): earlier, here and later."""
+    context: Samples
     biases: Samples
-    mixes: Samples
+    pitch: Samples
+    """Shape (blocks, 3, inner, channels): lower, here and higher."""
     head: Samples
     silence: Samples
     silence_bias: Samples
 
-    def logits(self, samples: Samples, gain: float, first: int, end: int) -> Samples:
-        """Shape (end - first, BINS + 1). The last column is for no voice."""
-        margin = int(self.reaches[:, 0].sum())
-        h = np.maximum(
-            _times(harmonic_cues(samples, gain, first - margin, end + margin), self.entry)
-            + self.entry_bias,
-            0,
-        )
-        for (d, s), taps, pooled, bias, mix in zip(
-            self.reaches, self.taps, self.pooled, self.biases, self.mixes, strict=True
-        ):
-            here = h[d:-d]
-            inner = _times(here, taps[0])
-            inner += _times(h[: -2 * d], taps[1])
-            inner += _times(h[2 * d :], taps[2])
-            inner[:, s:] += _times(here, taps[3])[:, :-s]
-            inner[:, :-s] += _times(here, taps[4])[:, s:]
-            inner += (here.max(axis=1) @ pooled + bias)[:, None]
-            h = here + _times(np.maximum(inner, 0, out=inner), mix)
-        silence = h.max(axis=1) @ self.silence + self.silence_bias
-        return np.hstack([_times(h, self.head).reshape(len(h), BINS), silence])
+    def logits(self, cues: Samples) -> Samples:
+        """Shape (frames, BINS + 1). The last column is for no voice."""
+        h = _times(cues, self.entry)
+        np.maximum(np.add(h, self.places, out=h), 0, out=h)
+        for block, (frames, semitones) in enumerate(self.reaches):
+            (earlier, now, later), (lower, here, higher) = self.time[block], self.pitch[block]
+            inner = _times(h, now)
+            inner[frames:] += _times(h[:-frames], earlier)
+            inner[:-frames] += _times(h[frames:], later)
+            recalled = _recall(h, self.gates[block])
+            inner += (recalled @ self.context[block] + self.biases[block])[:, None]
+            np.maximum(inner, 0, out=inner)
+            h += _times(inner, here)
+            h[:, semitones:] += _times(inner, lower)[:, :-semitones]
+            h[:, :-semitones] += _times(inner, higher)[:, semitones:]
+        pitches = log_softmax(_times(h, self.head).reshape(len(h), BINS), axis=1)
+        return np.hstack([pitches, _recall(h, self.gates[-1]) @ self.silence + self.silence_bias])
 
     def to_bytes(self) -> bytes:
-        buffer = BytesIO()
-        np.savez_compressed(buffer, **vars(self))
-        return buffer.getvalue()
+        return pack(**vars(self))
 
 
 def _times(cells: Samples, weights: Samples) -> Samples:
     """One large product is far faster than one for each frame."""
-    return (cells.reshape(-1, len(weights)) @ weights).reshape(len(cells), POSITIONS, -1)
+    return (cells.reshape(-1, len(weights)) @ weights).reshape(*cells.shape[:2], len(weights.T))
+
+
+def _recall(h: Samples, gates: Samples) -> Samples:
+    strongest = h.max(axis=1)
+    return np.hstack([_lstm(strongest, gates[0]), _lstm(strongest[::-1].copy(), gates[1])[::-1]])
+
+
+@njit(cache=True, fastmath=True)
+def _lstm(inputs: Samples, gates: Samples) -> Samples:
+    """The rows of `gates` weigh an input, the last output and a constant."""
+    width, size = inputs.shape[1], gates.shape[1] // 4
+    driven, recurrent = inputs @ gates[:width] + gates[-1], gates[width:-1]
+    outputs, cell = np.zeros((len(inputs) + 1, size), np.float32), np.zeros(size, np.float32)
+    one = np.float32(1)
+    for frame in range(len(inputs)):
+        sums = (driven[frame] + outputs[frame] @ recurrent).reshape(4, size)
+        admit, keep, show = [one / (one + np.exp(-sums[gate])) for gate in (0, 1, 3)]
+        cell = keep * cell + admit * np.tanh(sums[2])
+        outputs[frame + 1] = show * np.tanh(cell)
+    return outputs[1:]
 
 
 @cache
 def bundled() -> Salience:
-    with np.load(
-        BytesIO(files("core").joinpath("models/melody.npz").read_bytes()), allow_pickle=False
-    ) as arrays:
-        return Salience(**arrays)
+    return Salience(**unpack(bundled_file("melody")))
