@@ -7,10 +7,10 @@ from importlib import import_module
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from core.audio import Audio
+from core.audio import Audio, passage
 from core.layers import PitchTrack
 from core.pitch.melograph_yin import Hearing, hear
-from core.progress import Progress, portion
+from core.progress import Progress, portion, unreported
 from core.settings import PitchSettings
 from core.units import Floats, to_semitones
 from core.weights import bundled_file, unpack
@@ -20,17 +20,18 @@ EVERY, WINDOW = 3, 256
 SHORTEST = 1.0
 LONG_STRETCH, LEAST_SHARE = 4, 0.15
 """A recording that has this many clearly accompanied windows, and this share, is not solo."""
-DOUBTFUL_ODDS, LEAST_AGREEMENT = 2.0, 0.9
-"""In doubt, both trackers run. If they agree, nothing has misled YIN, and it is the more exact."""
+SURELY_SOLO, SURELY_ACCOMPANIED = -3.5, 2.0
+"""Between these odds both trackers run. If they agree, YIN stands, since it is the more exact."""
+AGREEMENT_IF_LIKELY, AGREEMENT_IF_UNLIKELY = 0.9, 0.8
+SAMPLE_SECONDS = 8.0
 
 
 def track(audio: Audio, settings: PitchSettings, progress: Progress) -> PitchTrack:
     heard = hear(audio, PitchSettings(), portion(progress, 0, 0.3))
     odds = odds_of_accompaniment(heard) if audio.duration >= SHORTEST else -np.inf
-    if odds > 0:
-        melody = import_module("core.pitch.melody")
-        pitch: PitchTrack = melody.track(audio, settings, portion(progress, 0.3, 1))
-        if odds > DOUBTFUL_ODDS or not _agree(heard.pitch, pitch):
+    if odds > 0 or (odds > SURELY_SOLO and _is_misled_midway(audio, heard.pitch, odds)):
+        pitch = _melody(audio, settings, portion(progress, 0.3, 1))
+        if odds > SURELY_ACCOMPANIED or _is_misled(heard.pitch, pitch, odds):
             return replace(pitch, tracker="melody")
     if (settings.min_hz, settings.max_hz) != (PitchSettings().min_hz, PitchSettings().max_hz):
         # In a narrow range any voice looks aperiodic, so the choice was made on the whole.
@@ -51,9 +52,24 @@ def odds_of_accompaniment(heard: Hearing) -> float:
     return float(np.average(logits.clip(-4, 4), weights=weights))
 
 
-def _agree(a: PitchTrack, b: PitchTrack) -> bool:
-    alike = np.abs(to_semitones(a.hz) - to_semitones(b.hz)) < 0.5
-    return bool(alike.sum() > LEAST_AGREEMENT * ((a.hz > 0) | (b.hz > 0)).sum())
+def _melody(audio: Audio, settings: PitchSettings, progress: Progress) -> PitchTrack:
+    return import_module("core.pitch.melody").track(audio, settings, progress)
+
+
+def _is_misled_midway(audio: Audio, yin: PitchTrack, odds: float) -> bool:
+    """A sample spares a likely solo most of the slower tracker's time."""
+    start = max((audio.duration - SAMPLE_SECONDS) / 2, 0)
+    sample = passage(audio, int(start * audio.rate), int((start + SAMPLE_SECONDS) * audio.rate))
+    return _is_misled(yin, replace(_melody(sample, PitchSettings(), unreported), start=start), odds)
+
+
+def _is_misled(yin: PitchTrack, melody: PitchTrack, odds: float) -> bool:
+    hz = yin.hz_at(melody.time)
+    alike = np.abs(to_semitones(hz) - to_semitones(melody.hz)) < 0.5
+    agreement = alike.sum() / max(((hz > 0) | (melody.hz > 0)).sum(), 1)
+    if odds > 0:
+        return bool(agreement < AGREEMENT_IF_LIKELY)
+    return melody.has_pitch and bool(agreement < AGREEMENT_IF_UNLIKELY)
 
 
 def window_cues(heard: Hearing) -> tuple[Floats, Floats]:

@@ -46,6 +46,24 @@ def test_an_accompanied_voice_is_followed_and_keeps_its_vibrato():
     assert result.summary.vibrato_extent_semitones == pytest.approx(0.5, rel=0.1)
 
 
+@pytest.mark.parametrize(
+    ("seed", "level", "tracker"), [(0, 0.3, "yin"), (0, 0.5, "melody"), (1, 1, "melody")]
+)
+def test_a_plain_accompaniment_changes_the_tracker_once_it_misleads_yin(seed, level, tracker):
+    plain = np.resize(band(np.random.default_rng(seed), 6), len(VOICE)) * VOICE.std() * level
+    found = track(Audio(VOICE + plain, ANALYSIS_RATE))
+    assert found.tracker == tracker
+    assert compare_pitch(example().track(), found).overall_accuracy > 0.85
+
+
+def test_the_melody_tracker_keeps_pitch_and_time_across_its_excerpts():
+    phrase = Phrase(60)
+    for step in (2, 3, -4, 2, -3, 5, -2, -1, 3, -4):
+        phrase.hold(2.4, rate=6, extent=0.5).rest(0.3, then=phrase.pitch + step)
+    found = track(phrase.sing(ANALYSIS_RATE), PitchSettings(tracker="melody"))
+    assert compare_pitch(phrase.track(), found).overall_accuracy > 0.97
+
+
 def test_instruments_alone_are_no_singing():
     result = analyse(Audio(band(np.random.default_rng(0), 6), ANALYSIS_RATE))
     assert "No singing" in result.notices[0]
