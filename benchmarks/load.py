@@ -33,6 +33,13 @@ def upload(server: Server, audio: Audio, count: int) -> list[str]:
     ]
 
 
+def analyse_again(server: Server, ids: list[str]) -> None:
+    """With a new range each time, so that the pitch is tracked again."""
+    for one in ids:
+        settings = {"settings": {"pitch": {"min_hz": random.uniform(55, 56)}}}
+        server.client.post(f"/v1/recordings/{one}/analyses", json=settings).raise_for_status()
+
+
 def throughput(song: Audio, workers: int) -> float:
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -42,9 +49,7 @@ def throughput(song: Audio, workers: int) -> float:
         until(server.is_idle)
         # Timed on a second analysis, so that uploading takes no core from the workers.
         began = time.perf_counter()
-        for one in ids:
-            settings = {"settings": {"pitch": {"min_hz": 56}}}
-            server.client.post(f"/v1/recordings/{one}/analyses", json=settings).raise_for_status()
+        analyse_again(server, ids)
         until(server.is_idle)
         return len(ids) / (time.perf_counter() - began)
 
@@ -70,9 +75,10 @@ def main() -> None:
     song = singing(data, 180)
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder), {}) as server:
         ids = upload(server, singing(data, 10, 16_000), RECORDINGS)
+        long = upload(server, Audio(np.tile(song.samples, 6), song.rate), 2)
         until(server.is_idle, 600)
         for pause in (0.5, 0.0):
-            upload(server, Audio(np.tile(song.samples, 20), song.rate), 4)
+            analyse_again(server, long * 8)
             with ThreadPoolExecutor(CLIENTS) as clients:
                 runs = [clients.submit(reads, server, ids, pause) for _ in range(CLIENTS)]
             times = [seconds for run in runs for seconds in run.result()]

@@ -118,6 +118,12 @@ class Server(Process):
         """The ids of the processes that run jobs."""
         return [pid for worker in _children(self.process.pid) for pid in _children(worker)]
 
+    def cpu_seconds(self) -> float:
+        """So far, of the API and the processes that run jobs."""
+        stats = (Path(f"/proc/{pid}/stat").read_text() for pid in (self.process.pid, *self.pool()))
+        ticks = sum(int(field) for stat in stats for field in stat.split()[13:15])
+        return ticks / os.sysconf("SC_CLK_TCK")
+
     def worker(self) -> Process:
         return Process(
             [MELOGRAPH, "worker"], self.log.with_name("worker.log"), env=self.environment

@@ -16,10 +16,12 @@ from core.audio import Audio
 from core.pipeline import analyse
 from core.pitch import track
 
+RUNS = 6
+
 
 def wall_seconds(work: Callable[[], object]) -> float:
     times = []
-    for _ in range(6):
+    for _ in range(RUNS):
         began = time.perf_counter()
         work()
         times.append(time.perf_counter() - began)
@@ -39,17 +41,18 @@ def report(audio: Audio, server: Server, path: Path) -> str:
     command = wall_seconds(
         lambda: subprocess.run([MELOGRAPH, "analyse", path], check=True, capture_output=True)
     )
-    http = wall_seconds(upload)
+    upload()
+    before, http = server.cpu_seconds(), wall_seconds(upload)
+    served = (server.cpu_seconds() - before) / RUNS
     return (
         f"| {audio.duration:.0f} s | {praat:.3f} s | {praat / tracker:.1f}× | "
-        f"{praat / pipeline:.1f}× | {http:.2f} s ({praat / http:.1f}×) | {command:.2f} s "
-        f"({praat / command:.2f}×) |"
+        f"{praat / pipeline:.1f}× | {http:.2f} s | {served / praat:.2f} | {command:.2f} s |"
     )
 
 
 def main() -> None:
     data = data_folder(__doc__)
-    print("| Audio | Praat | Tracker | Pipeline | HTTP | Command line |\n|---|---|---|---|---|---|")
+    print("| Audio | Praat | Tracker | Pipeline | HTTP | Its CPU, of Praat's | Command line |")
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder), {}) as server:
         for seconds in (5, 30, 180):
             print(report(singing(data, seconds), server, Path(folder, "singing.wav")))

@@ -71,7 +71,7 @@ def _consume(settings: ServerSettings, queues: str) -> None:
     set_pdeathsig("SIGKILL")
     if "batch" in queues:
         # On a busy machine, requests go first.
-        os.nice(10)
+        os.nice(15)
     store = Store(settings)
     celery = create_celery(store)
     # Without a receiver, Celery would replace our log format.

@@ -2,12 +2,12 @@ from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field, create_model
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import URL
 
-from app.api.common import Caller, Page, Paging, Sent, Shown, TheStore, page
+from app.api.common import Caller, Page, Paging, Sent, Shown, TheStore, as_json, page
 from app.api.jobs import Job
 from app.api.layers import Layer
 from app.api.results import WhichAnalysis
@@ -141,17 +141,18 @@ def layer_of_kind(
     return layer
 
 
-@router.get("/analysis")
+@router.get("/analysis", response_model=FullAnalysis)
 def get_analysis(
     request: Request,
     recording_id: str,
     store: TheStore,
     user: Caller,
     analysis: WhichAnalysis = None,
-) -> FullAnalysis:
+) -> Response:
     with store.reading() as db:
         recording = access.recording(db, user, recording_id)
-        return show_in_full(request, db, recording, analyses.chosen(db, user, recording, analysis))
+        chosen = analyses.chosen(db, user, recording, analysis)
+        return as_json(show_in_full(request, db, recording, chosen))
 
 
 @router.get("/analyses", response_model=Page[Analysis])

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import Annotated, Any, Generic, TypeVar
 from urllib.parse import quote
 
-from fastapi import Depends, Query, Request
+from fastapi import Depends, Query, Request, Response
 from fastapi.dependencies.models import Dependant
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic_core import to_json
 from starlette.datastructures import URL
 
 from app.queue import Dispatcher
@@ -57,6 +58,11 @@ class Page(BaseModel, Generic[Item]):
 def page(rows: Rows[Row], url: URL, show: Callable[[Row], Any] = lambda row: row) -> Any:
     following = None if rows.last is None else str(url.include_query_params(after=rows.last))
     return {"items": [show(row) for row in rows.items], "next": following}
+
+
+def as_json(content: Any) -> Response:
+    """For the commonest reads. FastAPI would check their answers once more, in another thread."""
+    return Response(to_json(content, inf_nan_mode="null"), media_type="application/json")
 
 
 def download(filename: str) -> dict[str, str]:

@@ -3,11 +3,22 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import FileResponse
 from pydantic import AfterValidator, Field, JsonValue
 
-from app.api.common import NO_CONTROLS, Caller, Name, Page, Paging, Sent, Shown, TheStore, page
+from app.api.common import (
+    NO_CONTROLS,
+    Caller,
+    Name,
+    Page,
+    Paging,
+    Sent,
+    Shown,
+    TheStore,
+    as_json,
+    page,
+)
 from app.api.jobs import Job
 from app.store import access, analyses, jobs, recordings, tables
 from app.store.database import Session
@@ -119,10 +130,10 @@ def list_recordings(
         return page(rows, request.url, lambda row: _with_job(row, latest.get(row.id)))
 
 
-@router.get("/{recording_id}")
-def get_recording(recording_id: str, store: TheStore, user: Caller) -> Recording:
+@router.get("/{recording_id}", response_model=Recording)
+def get_recording(recording_id: str, store: TheStore, user: Caller) -> Response:
     with store.reading() as db:
-        return show(db, user, access.recording(db, user, recording_id))
+        return as_json(show(db, user, access.recording(db, user, recording_id)))
 
 
 @router.patch("/{recording_id}")

@@ -1,12 +1,12 @@
 """The pitch track, the segments and the figure of an analysis."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from app.api.common import Caller, Limit, TheStore, page
+from app.api.common import Caller, Limit, TheStore, as_json, page
 from app.api.segment_schemas import segment_page
 from app.store import access, analyses, figures
 from app.store.paging import Window
@@ -44,15 +44,15 @@ class Pitch(BaseModel):
     )
 
 
-@router.get("/pitch")
+@router.get("/pitch", response_model=Pitch)
 def get_pitch(
     recording_id: str, store: TheStore, user: Caller, span: Span, analysis: WhichAnalysis = None
-) -> Pitch:
+) -> Response:
     """The pitch layer itself, on its own hop: neither bridged nor smoothed."""
     with store.reading() as db:
         recording = access.recording(db, user, recording_id)
         track = analyses.pitch(db, analyses.chosen(db, user, recording, analysis))
-    return show_pitch(track, *span)
+    return as_json(show_pitch(track, *span))
 
 
 def show_pitch(track: PitchTrack, start: float | None, end: float | None) -> Pitch:
@@ -97,7 +97,7 @@ def _add_listing(kind: ResultKind) -> None:
         after: Annotated[
             int | None, Query(ge=0, lt=2**31, description="Taken from `next`.")
         ] = None,
-    ) -> Any:
+    ) -> Response:
         wanted = [name.strip() for value in types or () for name in value.split(",")]
         if unknown := set(wanted) - set(names):
             choices = f"Use {', '.join(names)}." if names else "They have no types."
@@ -109,7 +109,7 @@ def _add_listing(kind: ResultKind) -> None:
                 db, chosen, kind, window, types=wanted, start=span[0], end=span[1]
             )
             # Naming the analysis keeps later pages on it, even if the reference changes.
-            return page(rows, request.url.include_query_params(analysis=chosen.id))
+            return as_json(page(rows, request.url.include_query_params(analysis=chosen.id)))
 
 
 for _kind in RESULT_KINDS:

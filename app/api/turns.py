@@ -1,20 +1,21 @@
 """Lets reads run one after another, in the order in which they came.
 
-Python runs one thread at a time. Twenty that contend for it take twice as long in all, and each
-waits for the other nineteen.
+Python runs one thread at a time. Twenty that contend for it take three times as long in all, and
+each waits for the other nineteen.
 """
 
 import asyncio
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-AT_ONCE, LONGEST_TURN = 2, 0.03
-"""A read that is slow, or that waits for something, goes on beside those that follow it."""
+LONGEST_TURN = 0.025
+"""Seconds. A read that is slow, or that waits for something, goes on beside those that follow
+it."""
 
 
 class Turns:
     def __init__(self, app: ASGIApp) -> None:
-        self.app, self._free = app, asyncio.Semaphore(AT_ONCE)
+        self.app, self._free = app, asyncio.Lock()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("method") != "GET":

@@ -106,6 +106,8 @@ def segments(
     end: float | None = None,
 ) -> Rows[Document]:
     """In order of time: those of the given types that overlap the given span."""
+    if not analysis.summary["totals"].get(kind):
+        return Rows([], None)
     bounds = {
         "analysis": analysis.id,
         "kind": kind,
