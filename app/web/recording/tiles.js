@@ -3,11 +3,14 @@
 import { get, respond } from "../api.js";
 
 const [COLUMNS, KEPT, AT_ONCE, WAVE_ROWS, FINEST] = [512, 150, 3, 80, -9];
+const SETTLING_MS = 150;
 const keyOf = (start, level) => `start=${start}&end=${start + 2 ** level}`;
 
 export class Tiles {
   #ready = new Map();
   #loading = new Set();
+  #level = Number.NaN;
+  #settling = 0;
 
   constructor(path, duration, onload) {
     this.path = path;
@@ -18,18 +21,31 @@ export class Tiles {
   /** What is at hand for a view, as spans of tiles that never overlap. The rest is asked for. */
   cover({ start, end }, pixels) {
     const level = Math.max(Math.round(Math.log2((1.3 * COLUMNS * (end - start)) / pixels)), FINEST);
+    if (level !== this.#level && this.#ready.size) this.#settle();
+    this.#level = level;
     const length = 2 ** level;
     const spans = [];
     for (let n = Math.floor(start / length); n * length < Math.min(end, this.duration); n++) {
-      this.#ask(n * length, level);
+      if (!this.#settling) this.#ask(n * length, level);
       spans.push(...this.#best(n * length, level, 2));
     }
+    // One tile of the whole recording stands in for those that are not there yet.
+    if (this.#ready.size) this.#ask(0, Math.ceil(Math.log2(this.duration)));
     return spans.filter((span) => span.end > start && span.start < end);
+  }
+
+  /** A zoom passes through levels whose tiles would arrive too late to be seen. */
+  #settle() {
+    clearTimeout(this.#settling);
+    this.#settling = setTimeout(() => {
+      this.#settling = 0;
+      this.onload();
+    }, SETTLING_MS);
   }
 
   /** The tile itself, or else part of a coarser one, or else whichever finer ones there are. */
   #best(start, level, depth) {
-    for (let coarser = level; coarser < level + 12; coarser++) {
+    for (let coarser = level; coarser < level + 8; coarser++) {
       const first = Math.floor(start / 2 ** coarser) * 2 ** coarser;
       const tile = this.#ready.get(keyOf(first, coarser));
       if (tile) return [{ start, end: start + 2 ** level, tile }];
