@@ -27,6 +27,8 @@ CONTAINERS = (
 )
 STATES_ITS_LENGTH = ("mov", "matroska", "flac", "aiff", "asf", "avi")
 SHORT_CHUNK = re.compile(r"(?:data|SSND|Data Size|[Rr]iff size|riff) *: (\d+) \(should be (\d+)\)")
+BLOCKS_PER_FLUSH = 32
+"""16 MB. Flushing an hour at once stalls whatever else uses the disk."""
 REMEDY = "Copy or export it again."
 
 
@@ -212,6 +214,8 @@ def _mono(array: np.ndarray, count: int, planar: bool, channel: int | None) -> S
 def save_samples(sound: Sound, path: Path, progress: Progress = unreported) -> None:
     """Write a sound as mono floats, which `AudioFile` reads back exactly and fast."""
     with soundfile.SoundFile(path, "w", sound.rate, 1, "FLOAT", format="W64") as file:
-        for block in sound.blocks():
+        for number, block in enumerate(sound.blocks(), 1):
             file.write(block)
+            if number % BLOCKS_PER_FLUSH == 0:
+                file.flush()
             progress("decoding", file.frames / sound.rate / max(sound.duration, 1.0))
