@@ -13,7 +13,7 @@ import numpy as np
 import soundfile
 
 from benchmarks.datasets import data_folder, singing
-from benchmarks.servers import Server, until
+from benchmarks.servers import Server, postgres, redis, until
 from core.audio import Audio
 
 RECORDINGS, CLIENTS, SECONDS = 1000, 20, 10
@@ -70,23 +70,37 @@ def reads(server: Server, ids: list[str], pause: float) -> list[float]:
     return times
 
 
+def under_load(server: Server, name: str, ids: list[str], long: list[str]) -> None:
+    for pause in (0.5, 0.0):
+        analyse_again(server, long * 8)
+        with ThreadPoolExecutor(CLIENTS) as clients:
+            runs = [clients.submit(reads, server, ids, pause) for _ in range(CLIENTS)]
+        times = [seconds for run in runs for seconds in run.result()]
+        print(
+            f"{name}, pauses of {pause} s: {len(times) / SECONDS:.0f} reads a second, 95% within "
+            f"{1000 * np.percentile(times, 95):.0f} ms. Still analysing: {not server.is_idle()}"
+        )
+        until(server.is_idle)
+
+
 def main() -> None:
     data = data_folder(__doc__)
     song = singing(data, 180)
-    with tempfile.TemporaryDirectory() as folder, Server(Path(folder), {}) as server:
-        ids = upload(server, singing(data, 10, 16_000), RECORDINGS)
-        long = upload(server, Audio(np.tile(song.samples, 6), song.rate), 2)
-        until(server.is_idle, 600)
-        for pause in (0.5, 0.0):
-            analyse_again(server, long * 8)
-            with ThreadPoolExecutor(CLIENTS) as clients:
-                runs = [clients.submit(reads, server, ids, pause) for _ in range(CLIENTS)]
-            times = [seconds for run in runs for seconds in run.result()]
-            print(
-                f"Pauses of {pause} s: {len(times) / SECONDS:.0f} reads a second, 95% within "
-                f"{1000 * np.percentile(times, 95):.0f} ms. Still analysing: {not server.is_idle()}"
-            )
-            until(server.is_idle)
+    with tempfile.TemporaryDirectory() as root:
+        folder = Path(root)
+        with Server(folder, {}) as server:
+            ids = upload(server, singing(data, 10, 16_000), RECORDINGS)
+            long = upload(server, Audio(np.tile(song.samples, 6), song.rate), 2)
+            until(server.is_idle, 600)
+            server.run("backup", folder / "backup").check_returncode()
+            under_load(server, "Embedded", ids, long)
+        broker, broker_url = redis(folder)
+        with postgres() as (_, address), broker:
+            urls = {"database_url": f"{address}/postgres", "broker_url": broker_url}
+            server = Server(folder, urls | {"data_dir": str(folder / "lab")})
+            server.run("restore", folder / "backup").check_returncode()
+            with server:
+                under_load(server, "Lab server", ids, long)
     print(f"Two workers against one: {throughput(song, 2) / throughput(song, 1):.2f} times")
 
 

@@ -42,6 +42,9 @@ class Database:
     def reading(self) -> Iterator[Session]:
         with Session(self._reader) as session:
             yield session
+            # A rollback would make psycopg forget the statements that it has prepared.
+            session.expunge_all()
+            session.commit()
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
