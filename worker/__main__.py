@@ -26,6 +26,8 @@ from app.store.tables import QueueName
 from core.warmup import warm_up
 from worker.tasks import work
 
+STOPS = (signal.SIGTERM, signal.SIGINT)
+
 log = logging.getLogger("worker")
 
 
@@ -37,8 +39,8 @@ def main() -> None:
     arguments = parser.parse_args()
     settings = ServerSettings()
     configure_logs(settings)
-    for stop in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(stop, lambda *_: sys.exit(0))
+    for stop in STOPS:
+        signal.signal(stop, _stop)
     # Before the fork, so that every process starts with compiled code.
     warm_up()
     gc.freeze()
@@ -56,6 +58,13 @@ def main() -> None:
             if not process.is_alive():
                 log.warning("A process ended with status %s. Starting another.", process.exitcode)
                 processes[place] = _start(settings, duties[place])
+
+
+def _stop(*_: object) -> None:
+    """Running jobs are waited for, unless a second signal comes. They then run again later."""
+    for stop in STOPS:
+        signal.signal(stop, signal.SIG_DFL)
+    sys.exit(0)
 
 
 def _start(settings: ServerSettings, queues: str) -> BaseProcess:
