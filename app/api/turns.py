@@ -9,8 +9,7 @@ import asyncio
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 LONGEST_TURN = 0.025
-"""Seconds. A read that is slow, or that waits for something, goes on beside those that follow
-it."""
+"""Seconds. A read that is slow, or that waits, goes on beside those that follow it."""
 
 
 class Turns:

@@ -27,16 +27,17 @@ SAMPLE_SECONDS = 8.0
 
 
 def track(audio: Audio, settings: PitchSettings, progress: Progress) -> PitchTrack:
-    heard = hear(audio, PitchSettings(), portion(progress, 0, 0.3))
+    heard = hear(audio, PitchSettings(), portion(progress, 0, 0.15))
     odds = odds_of_accompaniment(heard) if audio.duration >= SHORTEST else -np.inf
-    if odds > 0 or (odds > SURELY_SOLO and _is_misled_midway(audio, heard.pitch, odds)):
-        pitch = _melody(audio, settings, portion(progress, 0.3, 1))
-        if odds > SURELY_ACCOMPANIED or _is_misled(heard.pitch, pitch, odds):
-            return replace(pitch, tracker="melody")
     if (settings.min_hz, settings.max_hz) != (PitchSettings().min_hz, PitchSettings().max_hz):
-        # In a narrow range any voice looks aperiodic, so the choice was made on the whole.
-        heard = hear(audio, settings, portion(progress, 0.3, 1))
-    return replace(heard.pitch, tracker="yin")
+        # In a narrow range any voice looks aperiodic, so the odds were taken on the whole.
+        heard = hear(audio, settings, portion(progress, 0.15, 0.3))
+    yin = heard.pitch
+    if odds > 0 or (odds > SURELY_SOLO and _is_misled_midway(audio, settings, yin, odds)):
+        pitch = _melody(audio, settings, portion(progress, 0.3, 1))
+        if odds > SURELY_ACCOMPANIED or _is_misled(yin, pitch, odds):
+            return replace(pitch, tracker="melody")
+    return replace(yin, tracker="yin")
 
 
 def odds_of_accompaniment(heard: Hearing) -> float:
@@ -56,11 +57,11 @@ def _melody(audio: Audio, settings: PitchSettings, progress: Progress) -> PitchT
     return import_module("core.pitch.melody").track(audio, settings, progress)
 
 
-def _is_misled_midway(audio: Audio, yin: PitchTrack, odds: float) -> bool:
+def _is_misled_midway(audio: Audio, settings: PitchSettings, yin: PitchTrack, odds: float) -> bool:
     """A sample spares a likely solo most of the slower tracker's time."""
     start = max((audio.duration - SAMPLE_SECONDS) / 2, 0)
     sample = passage(audio, int(start * audio.rate), int((start + SAMPLE_SECONDS) * audio.rate))
-    return _is_misled(yin, replace(_melody(sample, PitchSettings(), unreported), start=start), odds)
+    return _is_misled(yin, replace(_melody(sample, settings, unreported), start=start), odds)
 
 
 def _is_misled(yin: PitchTrack, melody: PitchTrack, odds: float) -> bool:
