@@ -15,7 +15,6 @@ from app.api.segment_schemas import features_schema, segment_page
 from app.api.waiting import Waiting, unfinished
 from app.store import access, analyses, desks, models, tables
 from app.store.database import Session
-from app.store.paging import Window
 from core import summary
 from core.catalogue import RESULT_KINDS
 from core.errors import InputError
@@ -108,12 +107,10 @@ def show(recording: tables.Recording, row: tables.Analysis) -> dict[str, Any]:
 def show_in_full(
     request: Request, db: Session, recording: tables.Recording, row: tables.Analysis
 ) -> FullAnalysis:
-    address = request.url_for("get_recording", recording_id=recording.id)
+    address = f"{request.base_url}v1/recordings/{recording.id}"
     pages = {
-        kind: page(
-            analyses.segments(db, row, kind, Window()), URL(f"{address}/{kind}?analysis={row.id}")
-        )
-        for kind in RESULT_KINDS
+        kind: page(rows, URL(f"{address}/{kind}?analysis={row.id}"))
+        for kind, rows in analyses.first_pages(db, row).items()
     }
     return FullAnalysis.model_validate(show(recording, row) | pages)
 

@@ -101,6 +101,8 @@ async def _window(
 
 async def refuse_unknown_parameters(request: Request) -> None:
     """A mistyped filter would otherwise give a wrong answer that looks right."""
+    if not request.query_params:
+        return
     known = _query_names(request.scope["route"].dependant)
     if unknown := set(request.query_params) - known:
         choices = f"Use {', '.join(sorted(known))}." if known else "This call takes none."

@@ -67,7 +67,7 @@ class Gate:
 
     def _caller(self, request: Request) -> User | None:
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-        with self.store.reading() as db:
+        with self.store.reading(one_query=True) as db:
             if scheme.lower() == "bearer":
                 return users.authenticate(db, secret.strip())
             if COOKIE not in request.cookies:

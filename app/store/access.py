@@ -6,12 +6,13 @@ from functools import cache
 from typing import Any, TypeVar, get_args
 
 from sqlalchemy import BindParameter, ColumnElement, Select, bindparam, or_, select
-from sqlalchemy.orm import InstrumentedAttribute
+from sqlalchemy.orm import InstrumentedAttribute, joinedload
 
 from app.store.database import Session
 from app.store.errors import Forbidden, NotFound
 from app.store.tables import (
     OWNERS,
+    Analysis,
     Base,
     Collection,
     Job,
@@ -29,12 +30,18 @@ RANKS: tuple[Role, ...] = get_args(Role)
 ROLE = select(Member.role).where(
     Member.user_id == bindparam("user"), Member.collection_id == bindparam("collection")
 )
+ID = re.compile("[0-9a-f]{24}")
+VIEWED = (
+    select(Recording)
+    .join(Member, Member.collection_id == Recording.collection_id)
+    .where(Recording.id == bindparam("id"), Member.user_id == bindparam("user"))
+    # Most reads need it next, and then find it in the session.
+    .options(joinedload(Recording.reference).lazyload(Analysis.uses))
+)
 
 
 def find(db: Session, table: type[Row], row_id: str, *, lock: bool = False) -> Row:
-    if re.fullmatch("[0-9a-f]{24}", row_id) and (
-        row := db.scalar(_by_id(table, lock), {"id": row_id})
-    ):
+    if ID.fullmatch(row_id) and (row := db.scalar(_by_id(table, lock), {"id": row_id})):
         return row
     raise NotFound(table.__name__.lower())
 
@@ -70,9 +77,15 @@ def collection(db: Session, user: User, collection_id: str, needed: Role = "view
 
 def recording(db: Session, user: User, recording_id: str, needed: Role = "viewer") -> Recording:
     """Whoever may change a recording locks it, so that changes to it happen one at a time."""
-    row = find(db, Recording, recording_id, lock=needed != "viewer")
-    require(db, user, row.collection_id, needed, "recording")
-    return row
+    if needed != "viewer":
+        locked = find(db, Recording, recording_id, lock=True)
+        require(db, user, locked.collection_id, needed, "recording")
+        return locked
+    if ID.fullmatch(recording_id) and (
+        row := db.scalar(VIEWED, {"id": recording_id, "user": user.id})
+    ):
+        return row
+    raise NotFound("recording")
 
 
 def is_owner(db: Session, user: User, collection_id: str) -> bool:

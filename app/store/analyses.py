@@ -11,20 +11,21 @@ from app.store.database import Session
 from app.store.errors import Conflict, NotFound
 from app.store.paging import Rows, Window, paged
 from app.store.tables import Analysis, Desk, Document, Layer, LayerUse, Recording, SegmentRow, User
-from core.catalogue import ResultKind
+from core.catalogue import RESULT_KINDS, ResultKind
 from core.layers import PitchTrack, Segment, Segments
 
 # Most reads run these, and building a statement takes longer than running it.
+FIELDS = ("index", *Segment.__slots__)
 SEGMENTS = (
-    select(SegmentRow.index, *(getattr(SegmentRow, name) for name in Segment.__slots__))
-    .where(SegmentRow.analysis_id == bindparam("analysis"), SegmentRow.kind == bindparam("kind"))
-    .where(SegmentRow.index > bindparam("after"))
-    .where(SegmentRow.end > bindparam("start"), SegmentRow.start < bindparam("end"))
-    .order_by(SegmentRow.index)
-    .limit(bindparam("limit"))
+    select(*(getattr(SegmentRow, name) for name in FIELDS))
+    .where(SegmentRow.analysis_id == bindparam("analysis"))
+    .order_by(SegmentRow.kind, SegmentRow.index)
 )
-WITHOUT_LAYERS = (
-    select(Analysis).where(Analysis.id == bindparam("id")).options(lazyload(Analysis.uses))
+WHOLE_KINDS = SEGMENTS.add_columns(SegmentRow.kind).where(SegmentRow.kind.in_(bindparam("kinds")))
+PAGE = (
+    SEGMENTS.where(SegmentRow.kind == bindparam("kind"), SegmentRow.index > bindparam("after"))
+    .where(SegmentRow.end > bindparam("start"), SegmentRow.start < bindparam("end"))
+    .limit(bindparam("limit"))
 )
 PITCH = (
     select(Layer.content)
@@ -67,7 +68,8 @@ def default(
         )
         yield db.scalar(public.order_by(Analysis.id.desc()).limit(1))
 
-    found = (db.scalars(WITHOUT_LAYERS, {"id": name}).one() for name in candidates() if name)
+    without_layers = [lazyload(Analysis.uses)]
+    found = (db.get_one(Analysis, name, options=without_layers) for name in candidates() if name)
     return next((one for one in found if access.sees(db, user, recording.collection_id, one)), None)
 
 
@@ -116,12 +118,26 @@ def segments(
         "end": inf if end is None else end,
         "limit": window.limit + 1,
     }
-    query = SEGMENTS.where(SegmentRow.type.in_(types)) if types else SEGMENTS
+    query = PAGE.where(SegmentRow.type.in_(types)) if types else PAGE
     # Plain rows, which take a fraction of the time of objects.
-    found = db.connection().execute(query, bounds)
-    names = list(found.keys())
-    items: list[Document] = [dict(zip(names, row, strict=True)) for row in found.all()]
+    found = db.connection().execute(query, bounds).all()
+    items: list[Document] = [dict(zip(FIELDS, row, strict=True)) for row in found]
     return Rows(items[: window.limit], items[-2]["index"] if items[window.limit :] else None)
+
+
+def first_pages(db: Session, analysis: Analysis) -> dict[ResultKind, Rows[Document]]:
+    """Of each kind. Those that fit on one page come from one query."""
+    window, totals = Window(), analysis.summary["totals"]
+    short: dict[ResultKind, list[Document]] = {
+        kind: [] for kind in RESULT_KINDS if totals.get(kind, 0) <= window.limit
+    }
+    found = db.connection().execute(WHOLE_KINDS, {"analysis": analysis.id, "kinds": list(short)})
+    for *values, kind in found.all():
+        short[kind].append(dict(zip(FIELDS, values, strict=True)))
+    return {
+        kind: Rows(short[kind], None) if kind in short else segments(db, analysis, kind, window)
+        for kind in RESULT_KINDS
+    }
 
 
 def outline(db: Session, analysis: Analysis, kind: ResultKind) -> list[Segment]:

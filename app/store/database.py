@@ -1,14 +1,16 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from typing import Any
 
 from pydantic_core import from_json, to_json
-from sqlalchemy import URL, Connection, create_engine, event, make_url, text
-from sqlalchemy.exc import OperationalError, TimeoutError
+from sqlalchemy import URL, Connection, create_engine, event, text
+from sqlalchemy.exc import InvalidatePoolError, OperationalError, TimeoutError
 from sqlalchemy.orm import Session
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from core.errors import InputError
 
@@ -16,6 +18,7 @@ __all__ = ["UNAVAILABLE", "Database", "Session"]
 
 UNAVAILABLE = (OperationalError, TimeoutError)
 MIGRATION_LOCK = 0x6D656C6F
+TRUSTED_SECONDS = 0.1
 
 
 class Database:
@@ -24,23 +27,25 @@ class Database:
             url,
             json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),
             json_deserializer=from_json,
-            pool_pre_ping=make_url(url).get_backend_name() != "sqlite",
+            pool_use_lifo=True,
             pool_size=10,
             max_overflow=20,
             hide_parameters=True,
         )
         self._writer = self.engine.execution_options(writes=True)
-        self._reader = self.engine
-        if self.engine.dialect.name != "sqlite":
-            # As in SQLite, a reader sees one moment, however long it reads.
-            self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
-        else:
+        self._reader = self._glancer = self.engine
+        if self.engine.dialect.name == "sqlite":
             event.listen(self.engine, "connect", _prepare_sqlite)
             event.listen(self.engine, "begin", _begin_sqlite)
+        else:
+            self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
+            self._glancer = self.engine.execution_options(isolation_level="AUTOCOMMIT")
+            event.listen(self.engine, "checkout", self._ping_if_idle)
 
     @contextmanager
-    def reading(self) -> Iterator[Session]:
-        with Session(self._reader) as session:
+    def reading(self, *, one_query: bool = False) -> Iterator[Session]:
+        """Sees one moment, however long it reads. One query does so without a transaction."""
+        with Session(self._glancer if one_query else self._reader) as session:
             yield session
             # A rollback would make psycopg forget the statements that it has prepared.
             session.expunge_all()
@@ -80,6 +85,15 @@ class Database:
                 connection.execute(text(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"))
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
+
+    def _ping_if_idle(self, connection: Any, entry: ConnectionPoolEntry, _: object) -> None:
+        """Notices a restart. `pool_pre_ping` would add a round trip to every busy read."""
+        last, entry.info["taken"] = entry.info.get("taken"), time.monotonic()
+        if last and entry.info["taken"] - last > TRUSTED_SECONDS:
+            try:
+                self.engine.dialect.do_ping(connection)
+            except self.engine.dialect.loaded_dbapi.Error as error:
+                raise InvalidatePoolError from error
 
 
 def _prepare_sqlite(connection: Any, _: object) -> None:

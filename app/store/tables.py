@@ -144,6 +144,9 @@ class Recording(Base):
     # No foreign key, because analyses refer back to recordings.
     reference_id: Mapped[str | None] = mapped_column(String(24))
     created_at: Mapped[Created]
+    reference: Mapped["Analysis | None"] = relationship(
+        primaryjoin="foreign(Recording.reference_id) == Analysis.id", viewonly=True
+    )
 
 
 class Layer(Restricted, Base):
