@@ -21,6 +21,7 @@ class ServerSettings(BaseSettings):
     admin_token: SecretStr | None = None
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=1, le=65535)
+    api_processes: int = Field(2, ge=1, le=64)
     workers: int = Field(min(max(os.cpu_count() or 2, 2), 4), ge=0)
     max_upload_bytes: int = Field(8 << 30, gt=0)
     max_duration_seconds: float = Field(LONGEST_RECORDING, gt=0, le=LONGEST_RECORDING)

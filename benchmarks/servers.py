@@ -34,8 +34,8 @@ def until(condition: Callable[[], Any], seconds: float = 120) -> Any:
     raise TimeoutError(f"Still waiting after {seconds} s.")
 
 
-def _children(pid: int) -> list[int]:
-    found = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, text=True)
+def _children(pid: int, command: str = ".") -> list[int]:
+    found = subprocess.run(["pgrep", "-P", str(pid), "-f", command], capture_output=True, text=True)
     return list(map(int, found.stdout.split()))
 
 
@@ -114,13 +114,17 @@ class Server(Process):
         waiting = (f"/v1/jobs?state={state}&limit=1" for state in ("queued", "running"))
         return not any(self.client.get(url).json()["items"] for url in waiting)
 
+    def api(self) -> list[int]:
+        """The ids of the processes that answer requests."""
+        return _children(self.process.pid, " serve ")
+
     def pool(self) -> list[int]:
         """The ids of the processes that run jobs."""
         return [pid for worker in _children(self.process.pid) for pid in _children(worker)]
 
     def cpu_seconds(self) -> float:
         """So far, of the API and the processes that run jobs."""
-        stats = (Path(f"/proc/{pid}/stat").read_text() for pid in (self.process.pid, *self.pool()))
+        stats = (Path(f"/proc/{pid}/stat").read_text() for pid in (*self.api(), *self.pool()))
         ticks = sum(int(field) for stat in stats for field in stat.split()[13:15])
         return ticks / os.sysconf("SC_CLK_TCK")
 
@@ -130,10 +134,10 @@ class Server(Process):
         )
 
 
-def postgres_program(name: str) -> str | None:
+def postgres_program(name: str) -> str:
     """Debian keeps the server's programs off the path."""
     debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
-    return str(debian[-1]) if debian else shutil.which(name)
+    return str(debian[-1]) if debian else name
 
 
 @contextmanager
@@ -145,30 +149,11 @@ def postgres() -> Iterator[tuple[Process, str]]:
         if user:
             shutil.chown(folder, user)
         cluster, port = f"{folder}/cluster", free_port()
-        create = [
-            str(postgres_program("initdb")),
-            "-D",
-            cluster,
-            "-A",
-            "trust",
-            "-U",
-            "melograph",
-            "-E",
-            "UTF8",
-            "--no-sync",
-        ]
+        create = [postgres_program("initdb"), "-D", cluster, "--username=melograph", "--no-sync"]
+        create += ["--auth=trust", "--encoding=UTF8"]
         subprocess.run(create, check=True, capture_output=True, user=user, cwd=folder)
-        command = [
-            str(postgres_program("postgres")),
-            "-D",
-            cluster,
-            "-p",
-            str(port),
-            "-h",
-            "127.0.0.1",
-            "-k",
-            folder,
-        ]
+        command = [postgres_program("postgres"), "-D", cluster, "-k", folder]
+        command += ["-h", "127.0.0.1", "-p", str(port)]
         with Process(command, Path(folder, "log"), user=user, cwd=folder) as server:
             address = f"postgresql://melograph@127.0.0.1:{port}"
             until(lambda: psycopg.connect(f"{address}/postgres")).close()

@@ -21,7 +21,7 @@ def compiled():
 
 @pytest.fixture(scope="session")
 def cluster():
-    if not (servers.postgres_program("initdb") and shutil.which("redis-server")):
+    if not all(map(shutil.which, [servers.postgres_program("initdb"), "redis-server"])):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL or Redis is missing.")
     with servers.postgres() as running:
         yield running

@@ -8,6 +8,7 @@ from typing import Any
 
 from fastapi import APIRouter, Depends, FastAPI
 from fastapi.responses import FileResponse
+from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
@@ -36,8 +37,8 @@ from app.api import (
     users,
 )
 from app.api.common import refuse_unknown_parameters
+from app.api.durations import Durations
 from app.api.gate import Gate
-from app.api.throttle import Throttle
 from app.api.turns import Turns
 from app.queue import Dispatcher
 from app.store import Store
@@ -90,10 +91,11 @@ def create_app(store: Store) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.store, app.state.dispatcher = store, dispatcher
-    app.state.throttle = Throttle()
     app.add_middleware(Gate, store=store)
     app.add_middleware(Turns)
-    app.state.durations = monitoring.request_durations()
+    routers = [monitoring.probes, sessions.router, *(resource.router for resource in RESOURCES)]
+    operations = [r.name for router in routers for r in router.routes if isinstance(r, APIRoute)]
+    app.state.durations = Durations(operations, store.settings.api_processes)
     app.add_middleware(monitoring.Observer, durations=app.state.durations)
     problems.install(app)
 

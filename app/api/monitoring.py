@@ -5,17 +5,12 @@ import time
 from typing import Literal
 
 from fastapi import APIRouter, HTTPException, Request, Response
-from prometheus_client import (
-    CONTENT_TYPE_LATEST,
-    CollectorRegistry,
-    Gauge,
-    Histogram,
-    generate_latest,
-)
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 from pydantic import BaseModel
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.common import Caller, TheDispatcher, TheStore
+from app.api.durations import Durations
 from app.store import access, jobs
 from core import __version__
 
@@ -67,15 +62,10 @@ def metrics(request: Request, store: TheStore, user: Caller) -> Response:
     return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 
 
-def request_durations() -> Histogram:
-    labels = ["operation", "status"]
-    return Histogram("melograph_request_seconds", "Time to answer.", labels, registry=None)
-
-
 class Observer:
     """Times and logs each request. Queries, headers and bodies may be secret, and are left out."""
 
-    def __init__(self, app: ASGIApp, durations: Histogram) -> None:
+    def __init__(self, app: ASGIApp, durations: Durations) -> None:
         self.app, self.durations = app, durations
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -93,7 +83,7 @@ class Observer:
         finally:
             seconds, user = time.perf_counter() - began, scope.get("state", {}).get("user")
             operation = getattr(scope.get("route"), "name", None) or "other"
-            self.durations.labels(operation, status).observe(seconds)
+            self.durations.observe(operation, status, seconds)
             facts = {"path": scope["path"], "status": status, "seconds": round(seconds, 4)}
             log.info(
                 operation, extra={"method": scope["method"], **facts, "user": user and user.id}

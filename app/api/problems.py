@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from app.store.database import UNAVAILABLE
-from app.store.errors import Conflict, Forbidden, NotFound, is_disk_full
+from app.store.errors import Conflict, Forbidden, NotFound, TooManyAttempts, is_disk_full
 from core.errors import InputError, explain
 
 MEDIA_TYPE = "application/problem+json"
@@ -71,6 +71,8 @@ def answer(request: Request, error: Exception) -> Response:
         error = error.__cause__
     if isinstance(error, HTTPException):
         return problem(error.status_code, str(error.detail), headers=error.headers)
+    if isinstance(error, TooManyAttempts):
+        return problem(429, str(error), headers={"Retry-After": str(error.seconds)})
     if type(error) in STATUSES:
         return problem(STATUSES[type(error)], str(error))
     log.error("%s %s failed", request.method, request.url.path, exc_info=error)
@@ -86,6 +88,7 @@ def install(app: FastAPI) -> None:
         RequestValidationError,
         HTTPException,
         OSError,
+        TooManyAttempts,
         Exception,
         *STATUSES,
         *UNAVAILABLE,

@@ -7,8 +7,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from pydantic import Field
 
 from app.api.common import Name, Sent, TheStore
-from app.api.throttle import Throttle
-from app.store import passwords, users
+from app.store import attempts, passwords, users
 from app.store.errors import Forbidden
 
 COOKIE = "melograph_session"
@@ -41,10 +40,8 @@ def _begin(
     check: Callable[[], str | None],
     refusal: str,
 ) -> None:
-    throttle: Throttle = request.app.state.throttle
-    secret = throttle.attempt(
-        keys | {"address": request.client.host if request.client else ""}, check
-    )
+    address = request.client.host if request.client else ""
+    secret = attempts.attempt(request.app.state.store.files, keys | {"address": address}, check)
     if secret is None:
         raise HTTPException(401, refusal)
     seconds = int(users.LIFETIMES["session"].total_seconds())

@@ -1,4 +1,3 @@
-import os
 from enum import StrEnum
 from typing import Annotated
 
@@ -38,10 +37,6 @@ def worker(
     queues: Annotated[Queues, typer.Option(help="The work to take.")] = Queues.all,
 ) -> None:
     """Run a Celery worker for a server that shares its data folder, database and broker."""
-    from app.cli.supervisor import worker_command
+    from app.cli.worker_process import become_worker
 
-    store = open_store(data_dir=data_dir)
-    command, environment = worker_command(
-        store.settings, concurrency, None if queues == Queues.all else queues.value
-    )
-    os.execve(command[0], command, environment)
+    become_worker(open_store(data_dir=data_dir).settings, concurrency, queues)

@@ -57,6 +57,10 @@ class Database:
         with Session(self._writer, expire_on_commit=False) as session, session.begin():
             yield session
 
+    def disconnect(self) -> None:
+        """Before a fork. Connections are made again when they are needed."""
+        self.engine.dispose()
+
     def check(self) -> None:
         with self.engine.connect() as connection:
             connection.execute(text("SELECT 1"))

@@ -18,6 +18,12 @@ class Conflict(Exception):
     pass
 
 
+class TooManyAttempts(Exception):
+    def __init__(self, seconds: int) -> None:
+        super().__init__(f"There have been too many attempts. Try again in {seconds} s.")
+        self.seconds = seconds
+
+
 def is_disk_full(error: BaseException) -> bool:
     """In the words of the system, of SQLite or of PostgreSQL."""
     cause = getattr(error, "orig", error)

@@ -28,11 +28,11 @@ class Staged:
 class Files:
     def __init__(self, root: Path) -> None:
         self.root, self.scratch, self.queue = root, root / "scratch", root / "queue"
-        self.database = root / DATABASE
+        self.database, self.attempts = root / DATABASE, root / "attempts"
 
     def create(self) -> None:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for folder in (self.scratch, self.queue):
+        for folder in (self.scratch, self.queue, self.attempts):
             folder.mkdir(exist_ok=True)
 
     def blob(self, digest: str) -> Path:

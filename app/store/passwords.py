@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import unicodedata
+from threading import BoundedSemaphore
 
 from sqlalchemy import delete
 
@@ -11,6 +12,8 @@ from app.store.database import Session
 from app.store.tables import Token, User
 
 SCRYPT = {"n": 1 << 15, "r": 8, "p": 3, "maxmem": 64 << 20}
+# Each hash takes 32 MB.
+_hashing = BoundedSemaphore(4)
 
 
 def invite(db: Session, user: User) -> str:
@@ -44,4 +47,5 @@ def sign_in(store: Store, name: str, password: str) -> str | None:
 
 def _hash(password: str, salt: str) -> str:
     typed = unicodedata.normalize("NFKC", password).encode()
-    return f"{salt}:{hashlib.scrypt(typed, salt=salt.encode(), **SCRYPT).hex()}"
+    with _hashing:
+        return f"{salt}:{hashlib.scrypt(typed, salt=salt.encode(), **SCRYPT).hex()}"

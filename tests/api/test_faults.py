@@ -7,6 +7,7 @@ import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -48,17 +49,22 @@ def long():
     return {"audio": wav(audio), "settings": {"pitch": {"tracker": "melody"}}, "batch": "true"}
 
 
-def until_running(client, job, attempt=1):
-    def is_running():
-        state = ok(client.get(job))
-        return (state["state"], state["attempts"]) == ("running", attempt)
+def state_of(job):
+    return job["state"], job["attempts"]
 
-    until(is_running)
+
+def until_running(client, job, attempt=1):
+    until(lambda: state_of(ok(client.get(job))) == ("running", attempt))
 
 
 def ending(client, job):
-    state = ok(client.get(f"{job}?wait=60"))
-    return state["state"], state["attempts"]
+    return state_of(ok(client.get(f"{job}?wait=60")))
+
+
+def is_running(pid):
+    with suppress(FileNotFoundError, ProcessLookupError):
+        return bool(Path(f"/proc/{pid}/cmdline").read_text())
+    return False
 
 
 def test_jobs_survive_the_death_of_the_whole_service(service, long):
@@ -138,15 +144,55 @@ def test_repeated_messages_and_uploads_make_one_result(service):
 
 
 def test_an_upload_that_the_disk_refuses_stores_nothing(service, long):
-    before, pid = items(service.client, "/v1/recordings"), service.process.pid
-    usual = resource.prlimit(pid, resource.RLIMIT_FSIZE)
-    resource.prlimit(pid, resource.RLIMIT_FSIZE, (2 << 20, usual[1]))
+    def limit_files(size):
+        for pid in service.api():
+            resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+    before = items(service.client, "/v1/recordings")
+    limit_files(2 << 20)
     try:
         assert "disk is full" in refusal(upload(service.client, **long), 507)
     finally:
-        resource.prlimit(pid, resource.RLIMIT_FSIZE, usual)
+        limit_files(resource.RLIM_INFINITY)
     assert items(service.client, "/v1/recordings") == before
     analysed(service.client, audio=example_wav())
+
+
+def test_the_api_processes_count_as_one_and_are_replaced(service):
+    def answered_by(pid, call):
+        (other,) = set(service.api()) - {pid}
+        os.kill(other, signal.SIGSTOP)
+        try:
+            with service.client_for("test-token") as client:
+                return call(client)
+        finally:
+            os.kill(other, signal.SIGCONT)
+
+    def guess(client):
+        body = {"name": "nobody", "password": "a guess"}
+        return client.post("/auth/session", json=body, headers={"X-Melograph": "1"}).status_code
+
+    until(service.is_idle)
+    first = service.api()
+    assert [answered_by(pid, guess) for pid in first * 3] == [401] * 5 + [429]
+    for pid in first:
+        os.kill(pid, signal.SIGKILL)
+    until(lambda: service.client.get("/healthz").is_success and len(service.api()) == 2)
+    assert set(service.api()).isdisjoint(first)
+    metrics = service.client.get("/v1/metrics").text
+    assert 'melograph_request_seconds_count{operation="sign_in",status="401"} 5.0' in metrics
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_no_process_outlives_the_server(service, stop):
+    everyone = service.api() + until(service.pool)
+    service.process.send_signal(stop)
+    try:
+        until(lambda: not any(map(is_running, everyone)), 10)
+        assert service.process.wait(10) == (0 if stop == signal.SIGTERM else -stop)
+    finally:
+        service.kill()
+        service.start()
 
 
 def test_logs_and_metrics_describe_the_work_and_hold_no_secret(service):

@@ -1,0 +1,80 @@
+"""Forks processes and keeps them running. The parent must have no threads or open connections."""
+
+import gc
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Sequence
+from math import inf
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from threading import Thread
+
+STOPS = (signal.SIGTERM, signal.SIGINT)
+Duty = Callable[[], object]
+
+log = logging.getLogger(__name__)
+
+
+def exit_on_signals() -> None:
+    """Quietly. Children are waited for, unless a second signal comes."""
+
+    def stop(*_: object) -> None:
+        for number in STOPS:
+            signal.signal(number, signal.SIG_DFL)
+        sys.exit(0)
+
+    for number in STOPS:
+        signal.signal(number, stop)
+
+
+def keep_running(
+    duties: Sequence[Duty], *, until_closed: Sequence[int] = (), grace: float = inf
+) -> None:
+    """One process for each duty. At the end, they get `grace` seconds to finish their work."""
+    # What is loaded by now stays. Searching it for garbage would copy it, and stall the work.
+    gc.freeze()
+    processes = [fork(duty) for duty in duties]
+    try:
+        while not wait(until_closed, 0.2):
+            for place, process in enumerate(processes):
+                if (status := process.exitcode) is not None:
+                    log.warning("A process ended with status %s. Starting another.", status)
+                    processes[place] = fork(duties[place])
+    finally:
+        _stop(processes, time.monotonic() + grace)
+
+
+def _stop(processes: Sequence[BaseProcess], deadline: float) -> None:
+    for process in processes:
+        process.terminate()
+    for process in processes:
+        # `join` would ignore its timeout for a process that has become another program.
+        while process.is_alive() and time.monotonic() < deadline:
+            time.sleep(0.02)
+        process.kill()
+
+
+def fork(duty: Duty) -> BaseProcess:
+    def run() -> None:
+        Thread(target=_exit_with_parent, daemon=True).start()
+        duty()
+
+    process = multiprocessing.get_context("fork").Process(target=run, daemon=True)
+    process.start()
+    return process
+
+
+def lifeline() -> int:
+    """In a forked process, a pipe that closes when the parent dies, even by SIGKILL."""
+    parent = multiprocessing.parent_process()
+    assert parent
+    return parent.sentinel
+
+
+def _exit_with_parent() -> None:
+    wait([lifeline()])
+    os._exit(1)
