@@ -8,15 +8,35 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Sequence
-from math import inf
+from math import inf, prod
+from mmap import mmap
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from threading import Thread
+
+import numpy as np
+
+from core.units import Floats
 
 STOPS = (signal.SIGTERM, signal.SIGINT)
 Duty = Callable[[], object]
 
 log = logging.getLogger(__name__)
+
+
+class SharedTable:
+    """Numbers that forked processes share. Each writes only its own part, so none needs a lock."""
+
+    place = 0
+    """Of this process, among those that `keep_running` keeps."""
+
+    def __init__(self, processes: int, *shape: int) -> None:
+        memory = mmap(-1, 8 * processes * prod(shape))
+        self.all: Floats = np.ndarray((processes, *shape), np.float64, memory)
+
+    @property
+    def own(self) -> Floats:
+        return self.all[SharedTable.place]
 
 
 def exit_on_signals() -> None:
@@ -37,13 +57,13 @@ def keep_running(
     """One process for each duty. At the end, they get `grace` seconds to finish their work."""
     # What is loaded by now stays. Searching it for garbage would copy it, and stall the work.
     gc.freeze()
-    processes = [fork(duty) for duty in duties]
+    processes = [fork(duty, place) for place, duty in enumerate(duties)]
     try:
         while not wait(until_closed, 0.2):
             for place, process in enumerate(processes):
                 if (status := process.exitcode) is not None:
                     log.warning("A process ended with status %s. Starting another.", status)
-                    processes[place] = fork(duties[place])
+                    processes[place] = fork(duties[place], place)
     finally:
         _stop(processes, time.monotonic() + grace)
 
@@ -58,8 +78,9 @@ def _stop(processes: Sequence[BaseProcess], deadline: float) -> None:
         process.kill()
 
 
-def fork(duty: Duty) -> BaseProcess:
+def fork(duty: Duty, place: int = 0) -> BaseProcess:
     def run() -> None:
+        SharedTable.place = place
         Thread(target=_exit_with_parent, daemon=True).start()
         duty()
 

@@ -52,7 +52,9 @@ def by_http(timed: Timetable, server: Server, collection: str, query: Path) -> N
     for mode in ("melody", "sound"):
         for turn in ("first", "later"):
             with timed(f"HTTP: {turn} search by {mode}"):
-                server.job(f"{url}/search", files={"audio": query.read_bytes()}, data={"mode": mode})
+                server.job(
+                    f"{url}/search", files={"audio": query.read_bytes()}, data={"mode": mode}
+                )
     for method in ("context", "pcu-hmm"):
         with timed(f"HTTP: teach `{method}`"):
             server.job("/v1/models", json={"collection": collection, "method": method})

@@ -5,6 +5,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import datetime
 from http.client import HTTPConnection
 from io import BytesIO
 from pathlib import Path
@@ -33,11 +34,14 @@ def upload(server: Server, audio: Audio, count: int) -> list[str]:
     ]
 
 
-def analyse_again(server: Server, ids: list[str]) -> None:
-    """With a new range each time, so that the pitch is tracked again."""
+def analyse_again(server: Server, ids: list[str]) -> list[str]:
+    """With a new range each time, so that the pitch is tracked again. Gives the jobs."""
+    jobs = []
     for one in ids:
         settings = {"settings": {"pitch": {"min_hz": random.uniform(55, 56)}}}
-        server.client.post(f"/v1/recordings/{one}/analyses", json=settings).raise_for_status()
+        answer = server.client.post(f"/v1/recordings/{one}/analyses", json=settings)
+        jobs.append(answer.raise_for_status().json()["job"]["id"])
+    return jobs
 
 
 def throughput(song: Audio, workers: int) -> float:
@@ -48,10 +52,13 @@ def throughput(song: Audio, workers: int) -> float:
         ids = upload(server, Audio(np.tile(song.samples, 6), song.rate), 6)
         until(server.is_idle)
         # Timed on a second analysis, so that uploading takes no core from the workers.
-        began = time.perf_counter()
-        analyse_again(server, ids)
-        until(server.is_idle)
-        return len(ids) / (time.perf_counter() - began)
+        jobs = analyse_again(server, ids * 2)
+        ended = [server.client.get(f"/v1/jobs/{job}?wait=300").json() for job in jobs[::-1]]
+    assert {job["state"] for job in ended} == {"succeeded"}
+    times = [
+        datetime.fromisoformat(job[at]) for job in ended for at in ("created_at", "finished_at")
+    ]
+    return len(jobs) / (max(times) - min(times)).total_seconds()
 
 
 def reads(server: Server, ids: list[str], pause: float) -> list[float]:

@@ -35,7 +35,9 @@ def add_annotations(folder: Path) -> None:
         audio = Audio(*soundfile.read(path, dtype="float32"))
         for name, settings in ANNOTATORS.items():
             found = analyse(audio, settings=settings)
-            layers = Annotated("", 0, found.pitch, {"notes": found.notes, "elements": found.elements})
+            layers = Annotated(
+                "", 0, found.pitch, {"notes": found.notes, "elements": found.elements}
+            )
             files = {"notes.csv": tony.write(layers, "notes")}
             if name == "first":
                 files["f0.csv"] = tony.write(layers, "pitch")

@@ -40,6 +40,7 @@ from app.api.common import refuse_unknown_parameters
 from app.api.durations import Durations
 from app.api.gate import Gate
 from app.api.turns import Turns
+from app.processes import SharedTable
 from app.queue import Dispatcher
 from app.store import Store
 from core import __version__
@@ -92,7 +93,7 @@ def create_app(store: Store) -> FastAPI:
     )
     app.state.store, app.state.dispatcher = store, dispatcher
     app.add_middleware(Gate, store=store)
-    app.add_middleware(Turns)
+    app.add_middleware(Turns, lines=SharedTable(store.settings.api_processes, 1))
     routers = [monitoring.probes, sessions.router, *(resource.router for resource in RESOURCES)]
     operations = [r.name for router in routers for r in router.routes if isinstance(r, APIRoute)]
     app.state.durations = Durations(operations, store.settings.api_processes)

@@ -6,7 +6,6 @@ The multiprocess mode of prometheus_client maps files, and a full disk would the
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from http import HTTPStatus
-from mmap import mmap
 
 import numpy as np
 from prometheus_client import Histogram
@@ -14,27 +13,25 @@ from prometheus_client.core import HistogramMetricFamily
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
+from app.processes import SharedTable
+
 BOUNDS, STATUSES = Histogram.DEFAULT_BUCKETS, list(HTTPStatus)
 
 
 class Durations(Collector):
-    process = 0
-    """Each writes only its own part, so no lock is needed."""
-
     def __init__(self, operations: Iterable[str], processes: int) -> None:
         self._operations = ["other", *operations]
         # A count for each bound, and then the sum of the seconds.
-        shape = (processes, len(self._operations), len(STATUSES), len(BOUNDS) + 1)
-        self._table = np.ndarray(shape, np.float64, mmap(-1, 8 * int(np.prod(shape))))
+        self._table = SharedTable(processes, len(self._operations), len(STATUSES), len(BOUNDS) + 1)
 
     def observe(self, operation: str, status: int, seconds: float) -> None:
         place = self._operations.index(operation) if operation in self._operations else 0
-        row = self._table[self.process, place, STATUSES.index(HTTPStatus(status))]
+        row = self._table.own[place, STATUSES.index(HTTPStatus(status))]
         row[bisect_left(BOUNDS, seconds)] += 1
         row[-1] += seconds
 
     def collect(self) -> Iterator[HistogramMetricFamily]:
-        labels, table = ["operation", "status"], self._table.sum(axis=0)
+        labels, table = ["operation", "status"], self._table.all.sum(axis=0)
         family = HistogramMetricFamily(
             "melograph_request_seconds", "Time to answer.", labels=labels
         )

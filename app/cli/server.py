@@ -5,7 +5,6 @@ import tempfile
 from functools import partial
 
 import uvicorn
-from fastapi import FastAPI
 
 from app.api.application import create_app
 from app.cli.greeting import greet, say
@@ -39,10 +38,10 @@ def run_server(store: Store) -> None:
     job = example.submit(store, admin) if is_first_start else None
     token = generated or ("$MELOGRAPH_ADMIN_TOKEN" if configured else "$TOKEN")
 
-    app = create_app(store)
-    duties: list[Duty] = [
-        partial(_serve, app, listener, place) for place in range(settings.api_processes)
-    ]
+    config = uvicorn.Config(
+        create_app(store), log_config=None, access_log=False, timeout_graceful_shutdown=3
+    )
+    duties: list[Duty] = [lambda: uvicorn.Server(config).run([listener])] * settings.api_processes
     if settings.workers:
         duties.append(lambda: become_worker(settings, settings.workers, lifeline=lifeline()))
     store.disconnect()
@@ -50,12 +49,6 @@ def run_server(store: Store) -> None:
     fork(partial(greet, store, token, code, job.id if job else None))
     # A job that takes longer stays in the ledger, and runs again after the next start.
     keep_running(duties, grace=5)
-
-
-def _serve(app: FastAPI, listener: socket.socket, place: int) -> None:
-    app.state.durations.process = place
-    config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=3)
-    uvicorn.Server(config).run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:
