@@ -28,7 +28,9 @@ def to_hz(semitones: ArrayLike) -> Floats:
 
 def runs_of(mask: Mask) -> Integers:
     """The stretches where `mask` holds, as rows of (first index, index after the last)."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+    framed = np.zeros(len(mask) + 2, bool)
+    framed[1:-1] = mask
+    return (framed[1:] != framed[:-1]).nonzero()[0].reshape(-1, 2)
 
 
 def padded(values: NDArray[Any], first: int, end: int, fill: float = 0.0) -> NDArray[Any]:

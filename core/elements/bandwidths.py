@@ -23,13 +23,12 @@ NARROWEST = np.array([HOP / 4, 0.001])
 def search_bandwidths(recordings: Sequence[Observed], progress: Progress) -> Floats:
     """For each state in turn, the multiple of Botev's bandwidths that scores best."""
     bases = np.array([_starting_point(hmm.points_of(recordings, state)) for state in range(3)])
-    trials = []
     splits = folds_of(len(recordings), FOLDS) if len(recordings) > 1 else [([0], [0])]
-    for number, (rest, held_out) in enumerate(splits):
+    folds = []
+    for number, (_, held_out) in enumerate(splits):
         progress("searching for bandwidths", number / len(splits))
-        trials.append(
-            Trial([recordings[i] for i in rest], [recordings[i] for i in held_out], bases)
-        )
+        folds.append(Fold([recordings[i] for i in held_out], bases))
+    trials = [Trial(one, [f for f in folds if f is not one] or folds) for one in folds]
 
     def score(multiples: list[int]) -> float:
         """Equation 3.7."""
@@ -45,31 +44,44 @@ def search_bandwidths(recordings: Sequence[Observed], progress: Progress) -> Flo
     return bandwidths
 
 
-class Trial:
-    """One fold, with the likelihoods of its units under every multiple."""
+class Fold:
+    """Some recordings, and what they add to each state's density under every multiple."""
 
-    def __init__(
-        self, rest: Sequence[Observed], held_out: Sequence[Observed], bases: Floats
-    ) -> None:
-        points = np.concatenate([one.points for one in held_out])
-        cells = hmm.cells_of(points[:, 0], points[:, 1])
-        self._votes = np.concatenate([one.votes for one in held_out])
-        self._edges = np.cumsum([0, *(len(units.extent) for one in held_out for units in one.runs)])
-        self._transitions = np.log(hmm.fit_transitions(rest))
-        self._likelihoods = {
-            (state, multiple): hmm.log_density(rest, state, multiple * bases[state])[cells]
+    def __init__(self, recordings: Sequence[Observed], bases: Floats) -> None:
+        self.recordings = recordings
+        self.points = [hmm.points_of(recordings, state) for state in range(3)]
+        self.sums = {
+            (state, multiple): hmm.kernel_sums(self.points[state], multiple * bases[state])
             for state, multiple in product(range(3), MULTIPLES)
         }
 
-    def accuracy(self, multiples: list[int]) -> float:
+
+class Trial:
+    """The likelihoods of one fold's units, as the other folds give them."""
+
+    def __init__(self, fold: Fold, others: Sequence[Fold]) -> None:
+        cells = hmm.cells_of(*np.concatenate([one.points for one in fold.recordings]).T)
+        self._votes = np.concatenate([one.votes for one in fold.recordings])
+        self._edges = np.cumsum([0, *(len(u.extent) for one in fold.recordings for u in one.runs)])
+        rest = [one for other in others for one in other.recordings]
+        self._transitions = np.log(hmm.fit_transitions(rest))
+        self._likelihoods = {
+            (state, multiple): hmm.log_mean(
+                np.sum([other.sums[state, multiple][cells] for other in others], axis=0),
+                sum(len(other.points[state]) for other in others),
+                state,
+            )
+            for state, multiple in fold.sums
+        }
+
+    def accuracy(self, multiples: Sequence[int]) -> float:
         likelihoods = np.column_stack([self._likelihoods[key] for key in enumerate(multiples)])
-        states = np.concatenate(
-            [
-                hmm.three_unit_rule(kernels.viterbi(likelihoods[first:end], self._transitions))
-                for first, end in pairwise(self._edges)
-            ]
-        )
-        return float(self._votes[np.arange(len(states)), states].sum() / max(self._votes.sum(), 1))
+        runs = [likelihoods[first:end] for first, end in pairwise(self._edges.tolist())]
+        states = np.concatenate([kernels.viterbi(run, self._transitions) for run in runs])
+        # A gap between the runs lets the rule see them all at once.
+        spaced = hmm.three_unit_rule(np.insert(states, self._edges, -1))
+        right = self._votes[np.arange(len(states)), spaced[spaced >= 0]].sum()
+        return float(right / max(self._votes.sum(), 1))
 
 
 def _starting_point(points: Floats) -> Floats:

@@ -73,7 +73,7 @@ def cells_of(duration: Floats, extent: Floats) -> tuple[Integers, Integers]:
 
 def three_unit_rule(states: Integers) -> Integers:
     """Fewer than three units are not yet an oscillation, so they count as transitory."""
-    for first, end in runs_of(states == MODULATING):
+    for first, end in runs_of(states == MODULATING).tolist():
         if end - first < FEWEST_MODULATING_UNITS:
             states[first:end] = TRANSITORY
     return states
@@ -134,7 +134,19 @@ def points_of(recordings: Sequence[Observed], state: int) -> Floats:
 
 def log_density(recordings: Sequence[Observed], state: int, bandwidth: Floats) -> Floats:
     points = points_of(recordings, state)
-    by_duration = np.exp(-0.5 * ((DURATIONS[:, None] - points[:, 0]) / bandwidth[0]) ** 2)
-    by_extent = np.exp(-0.5 * ((EXTENTS[:, None] - points[:, 1]) / bandwidth[1]) ** 2)
-    density = by_duration @ by_extent.T / (2 * np.pi * bandwidth.prod() * max(len(points), 1))
-    return np.asarray(np.log(density + DENSITY_FLOORS[state]))
+    return log_mean(kernel_sums(points, bandwidth), len(points), state)
+
+
+def kernel_sums(points: Floats, bandwidth: Floats) -> Floats:
+    """Over the table of durations and extents. Those of several recordings can be added."""
+
+    def bell(grid: Floats, axis: int) -> Floats:
+        squares = ((grid[:, None] - points[:, axis]) / bandwidth[axis]) ** 2
+        # Numbers that underflow are many times slower, and far below the floors.
+        return np.exp(-0.5 * np.minimum(squares, 200)) / (np.sqrt(2 * np.pi) * bandwidth[axis])
+
+    return bell(DURATIONS, 0) @ bell(EXTENTS, 1).T
+
+
+def log_mean(sums: Floats, count: int, state: int) -> Floats:
+    return np.log(sums / max(count, 1) + DENSITY_FLOORS[state])

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.fft import rfft, rfftfreq
 
 from core.audio import Sound, excerpts
 from core.contour import Contour
@@ -37,10 +38,10 @@ def envelopes(
 
 
 def _level_and_centroid(audio: Sound) -> tuple[Floats, Floats]:
-    hz, parts = np.fft.rfftfreq(WINDOW, 1 / RATE), []
+    hz, parts = rfftfreq(WINDOW, 1 / RATE), []
     for _, samples, own in excerpts(audio, RATE, 2000 * STEP / RATE, 10 * STEP / RATE):
         frames = sliding_window_view(np.pad(samples, WINDOW // 2), WINDOW)[own][::STEP]
-        spectrum = np.abs(np.fft.rfft(frames * np.hanning(WINDOW))) + 1e-12
+        spectrum = np.abs(rfft(frames * np.hanning(WINDOW))) + 1e-12
         parts.append(
             [10 * np.log10(np.square(spectrum).sum(axis=1)), spectrum @ hz / spectrum.sum(axis=1)]
         )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.fft import rfft, rfftfreq
 
 from core.audio import Sound, excerpts
 from core.layers import Segments, covered
@@ -25,7 +26,7 @@ class Events(NamedTuple):
 
 
 def _bands() -> Samples:
-    khz = np.fft.rfftfreq(WINDOW, 1 / RATE)[1:] / 1000
+    khz = rfftfreq(WINDOW, 1 / RATE)[1:] / 1000
     ear = -3.64 * khz**-0.8 + 6.5 * np.exp(-0.6 * (khz - 3.3) ** 2) - 1e-3 * khz**4  # Terhardt
     bark = 13 * np.arctan(0.76 * khz) + 3.5 * np.arctan((khz / 7.5) ** 2)
     weights = np.maximum(1 - np.abs(bark[:, None] * BANDS / 24 - np.arange(BANDS) - 0.5), 0)
@@ -40,7 +41,7 @@ def _power(sound: Sound) -> Samples:
         frames = sliding_window_view(np.pad(samples, WINDOW), WINDOW)[
             own.start : own.stop + WINDOW * is_last : STEP
         ]
-        parts.append(np.square(np.abs(np.fft.rfft(frames * taper)[:, 1:])) @ bands)
+        parts.append(np.square(np.abs(rfft(frames * taper)[:, 1:])) @ bands)
     return np.concatenate(parts)
 
 
