@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from typing import Protocol
 
@@ -57,6 +58,10 @@ class Audio:
     def duration(self) -> float:
         return len(self.samples) / self.rate
 
+    @cached_property
+    def peak(self) -> float:
+        return float(np.maximum(self.samples.max(initial=0), -self.samples.min(initial=0)))
+
     def blocks(self) -> Iterator[Samples]:
         for first in range(0, len(self.samples), BLOCK):
             yield self.samples[first : first + BLOCK]
@@ -91,7 +96,7 @@ def mix_down(frames: Samples, channel: int | None = None) -> Samples:
 def for_analysis(sound: Sound, progress: Progress = unreported) -> Audio:
     """Read a sound once, into the form that every later stage works on."""
     if isinstance(sound, Audio) and sound.rate == ANALYSIS_RATE:
-        return Audio(check_finite(sound.samples), ANALYSIS_RATE)
+        return _finite(sound.samples)
     resampler = soxr.ResampleStream(sound.rate, ANALYSIS_RATE, 1, quality="MQ")
     # A bytearray grows in place, where joining blocks would hold the recording twice.
     buffer = bytearray()
@@ -99,7 +104,16 @@ def for_analysis(sound: Sound, progress: Progress = unreported) -> Audio:
         buffer += resampler.resample_chunk(np.ascontiguousarray(block)).data
         progress("decoding", len(buffer) / 4 / ANALYSIS_RATE / max(sound.duration, 1.0))
     buffer += resampler.resample_chunk(np.empty(0, np.float32), last=True).data
-    return Audio(check_finite(np.frombuffer(buffer, np.float32)), ANALYSIS_RATE)
+    return _finite(np.frombuffer(buffer, np.float32))
+
+
+def _finite(samples: Samples) -> Audio:
+    audio = Audio(samples, ANALYSIS_RATE)
+    if not np.isfinite(audio.peak):
+        raise InputError(
+            "The audio holds NaN or infinite samples. Export it again from its source."
+        )
+    return audio
 
 
 def excerpts(
@@ -121,18 +135,6 @@ def excerpts(
             dropped = own + step - lead
             waiting, first, own = waiting[dropped:], first + dropped, lead
     yield first, waiting, slice(own, len(waiting))
-
-
-def peak(samples: Samples) -> float:
-    return float(np.maximum(samples.max(initial=0), -samples.min(initial=0)))
-
-
-def check_finite(samples: Samples) -> Samples:
-    if not np.isfinite(peak(samples)):
-        raise InputError(
-            "The audio holds NaN or infinite samples. Export it again from its source."
-        )
-    return samples
 
 
 def passage(sound: Sound, first: int, end: int) -> Audio:

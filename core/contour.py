@@ -37,13 +37,15 @@ class Contour:
 
     def edge(self, frame: int) -> float:
         """The time at which a frame begins."""
-        return max(round((frame - 0.5) * HOP, 6), 0.0)
+        return max(round((frame - 0.5) * HOP * 1e6), 0) / 1e6
 
     def frames(self, segment: Segment) -> slice:
         """The frames whose centres lie in a segment."""
         count = len(self.semitones)
         first = math.ceil(segment.start / HOP - 1e-3)
         end = math.ceil(segment.end / HOP - 1e-3)
+        if 0 <= first <= end <= count:
+            return slice(first, end)
         return slice(min(max(first, 0), count), min(max(end, 0), count))
 
     def during(self, segment: Segment) -> Floats:

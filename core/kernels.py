@@ -1,4 +1,7 @@
-"""Small compiled routines on contours, which run thousands of times in an analysis."""
+"""Small compiled routines on contours, which run thousands of times in an analysis.
+
+Loops stand where `np.diff` or an assignment to a slice would take numba seconds to compile.
+"""
 
 import numpy as np
 from numba import njit, uint64
@@ -14,8 +17,8 @@ def regrid(positions: Floats, values: Floats, first: int, end: int) -> Floats:
     free spline would invent a peak from them.
     """
     count = len(positions)
-    spacing = np.diff(positions)
-    secants = np.diff(values) / spacing
+    spacing = positions[1:] - positions[:-1]
+    secants = (values[1:] - values[:-1]) / spacing
     tangents = np.zeros(count)
     if count > 1:
         tangents[0], tangents[-1] = secants[0], secants[-1]
@@ -46,7 +49,8 @@ def box_average(values: Floats, centres: Floats, width: float) -> Floats:
     """
     count = len(values)
     totals = np.zeros(count + 1)
-    totals[1:] = np.cumsum(values - values[0])
+    for i in range(count):
+        totals[i + 1] = totals[i] + (values[i] - values[0])
     result = np.empty(len(centres))
     for i, centre in enumerate(centres):
         half = min(max(width / 2, 0.5), centre + 0.5, count - 0.5 - centre)
@@ -66,15 +70,20 @@ def moving_average(values: Floats, width: float) -> Floats:
 @njit(cache=True)
 def describe(values: Floats) -> tuple[float, float, float]:
     """The median, variance and least-squares slope per frame of the values that are not NaN."""
-    frames = np.flatnonzero(~np.isnan(values))
-    if len(frames) == 0:
-        return np.nan, np.nan, np.nan
-    present = values[frames]
-    if len(frames) == 1:
-        return present[0], np.nan, np.nan
-    offsets = frames - frames.mean()
-    slope = (offsets * (present - present[0])).sum() / (offsets * offsets).sum()
-    return float(np.median(present)), present.var(), slope
+    present, count, middle, mean = np.empty(len(values)), 0, 0.0, 0.0
+    for frame, value in enumerate(values):
+        if not np.isnan(value):
+            present[count] = value
+            count, middle, mean = count + 1, middle + frame, mean + (value - present[0])
+    if count < 2:
+        return present[0] if count else np.nan, np.nan, np.nan
+    middle, mean, variance, together, spread = middle / count, mean / count, 0.0, 0.0, 0.0
+    for frame, value in enumerate(values):
+        if not np.isnan(value):
+            variance += (value - present[0] - mean) ** 2
+            together += (frame - middle) * (value - present[0])
+            spread += (frame - middle) ** 2
+    return float(np.median(present[:count])), variance / count, together / spread
 
 
 @njit(cache=True)

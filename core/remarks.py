@@ -1,6 +1,6 @@
 """What the reader of an analysis should be told about its pitch."""
 
-from core.audio import Audio, peak
+from core.audio import Audio
 from core.contour import Contour
 from core.layers import PitchTrack
 from core.misalignment import pitch_against_audio
@@ -38,7 +38,7 @@ def why_empty(tracked: Audio | None, pitch: PitchTrack, settings: Settings) -> s
         return (
             f"The audio is too short to analyse: {tracked.duration:.3f} s, under {SHORTEST_CLIP} s."
         )
-    if peak(tracked.samples) == 0:
+    if tracked.peak == 0:
         return "The audio is silent, or its channels cancel each other."
     if pitch.is_of_a_mixture:
         return (

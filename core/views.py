@@ -9,7 +9,7 @@ import soundfile
 from PIL import Image
 from scipy import fft
 
-from core.audio import BLOCK, peak
+from core.audio import BLOCK
 from core.units import Samples, to_hz
 
 COLUMNS = 512
@@ -32,7 +32,12 @@ def _excerpts(file: soundfile.SoundFile, firsts: np.ndarray, length: int) -> Sam
 def loudest(path: Path) -> float:
     """From a sample of the recording, so that all its views have one scale."""
     with soundfile.SoundFile(path) as file:
-        return peak(_excerpts(file, np.linspace(0, file.frames, 256).astype(np.int64), 2048)) or 1.0
+        sample = _excerpts(file, np.linspace(0, file.frames, 256).astype(np.int64), 2048)
+    return _peak(sample) or 1.0
+
+
+def _peak(samples: Samples) -> float:
+    return float(np.abs(samples).max(initial=0))
 
 
 def spectrogram(path: Path, start: float, end: float) -> bytes:
@@ -68,7 +73,7 @@ def waveform(path: Path, start: float, end: float) -> tuple[Samples, Samples]:
 
 def write_playable(path: Path, target: Path) -> None:
     """Plain WAV, in which a browser seeks exactly, and which holds the very samples analysed."""
-    gain = 0.9 / (max(map(peak, soundfile.blocks(path, BLOCK, dtype="float32")), default=0) or 1)
+    gain = 0.9 / (max(map(_peak, soundfile.blocks(path, BLOCK, dtype="float32")), default=0) or 1)
     with soundfile.SoundFile(
         target, "w", soundfile.info(path).samplerate, 1, "PCM_16", format="WAV"
     ) as file:

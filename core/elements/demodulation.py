@@ -79,7 +79,7 @@ def _fit_vertices(values: Floats, points: Integers) -> tuple[Floats, Floats]:
     frames, heights = points.astype(np.float64), values[points]
     if len(points) < 2:
         return frames, heights
-    gaps = np.diff(points)
+    gaps = points[1:] - points[:-1]
     for i, point in enumerate(points):
         nearest = min(gaps[max(i - 1, 0)], gaps[min(i, len(gaps) - 1)])
         reach = min(max(int(nearest / 3), 1), point, len(values) - 1 - point)

@@ -1,6 +1,7 @@
 """Held regions, where a note's pitch is kept, and the transitional ones between (Li 4.3.2)."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
@@ -53,8 +54,9 @@ class Region:
     before: "Region | None" = None
     after: "Region | None" = None
 
-    @property
+    @cached_property
     def span(self) -> Segment:
+        """Ask only once the region is complete."""
         return Segment(self.start, self.end, "held" if self.held else "transitional")
 
     @property

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.lib.stride_tricks import sliding_window_view
 
-from core.audio import ANALYSIS_RATE, Audio, peak
+from core.audio import ANALYSIS_RATE, Audio
 from core.units import HOP, Samples, padded
 
 BANDS = 16
@@ -26,7 +26,7 @@ def _filters() -> Samples:
 
 def band_levels(audio: Audio, frames: int) -> Samples:
     """Decibels under the recording's loud passages, for each band of each frame of a contour."""
-    taper = (np.hanning(WINDOW) * WINDOW / (peak(audio.samples) or 1.0)).astype(np.float32)
+    taper = (np.hanning(WINDOW) * WINDOW / (audio.peak or 1.0)).astype(np.float32)
     filters, origin = _filters(), round(HOP / 2 * audio.rate) - WINDOW // 2
     power = np.zeros((max(frames // 2, len(audio.samples) // STEP) + 1, BANDS), np.float32)
     for first in range(0, len(power), BLOCK):

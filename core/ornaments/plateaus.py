@@ -15,7 +15,7 @@ FEWEST_FRAMES = 3
 @njit(cache=True)
 def find_plateaus(rising: Floats, step: float) -> Integers:
     """Rows of (first frame, last frame), each more than `step` from its neighbours' pitch."""
-    speed = np.diff(rising)
+    speed = rising[1:] - rising[:-1]
     ahead = speed.copy()
     for i in range(len(speed) - 2, -1, -1):
         ahead[i] = max(ahead[i], ahead[i + 1])

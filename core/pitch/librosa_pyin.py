@@ -4,7 +4,7 @@ import librosa
 import numpy as np
 import soxr
 
-from core.audio import Audio, peak
+from core.audio import Audio
 from core.layers import PitchTrack
 from core.librosa_lock import compiling_alone
 from core.progress import Progress
@@ -22,7 +22,7 @@ with compiling_alone():
 def track(audio: Audio, settings: PitchSettings, progress: Progress) -> PitchTrack:
     step = round(HOP * audio.rate)
     frames = len(audio.samples) // step + 1
-    gain = 1 / (peak(audio.samples) or 1.0)
+    gain = 1 / (audio.peak or 1.0)
     hz, confidence = np.full(frames, np.nan), np.zeros(frames)
     for first in range(0, frames, EXCERPT_FRAMES):
         progress("tracking pitch", first / frames)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.audio import ANALYSIS_RATE, Audio, peak
+from core.audio import ANALYSIS_RATE, Audio
 from core.layers import PitchTrack
 from core.pitch import yin
 from core.pitch.path import best_path
@@ -37,7 +37,7 @@ def track(audio: Audio, settings: PitchSettings, progress: Progress) -> PitchTra
 
 def hear(audio: Audio, settings: PitchSettings, progress: Progress) -> Hearing:
     frames = len(audio.samples) // yin.STEP + 1
-    x = yin.condition(audio.samples, 1 / (peak(audio.samples) or 1.0))
+    x = yin.condition(audio.samples, 1 / (audio.peak or 1.0))
     shortest = ANALYSIS_RATE / settings.max_hz / RANGE_SLACK
     longest = ANALYSIS_RATE / settings.min_hz * RANGE_SLACK
     parts = []

@@ -49,7 +49,10 @@ def condition(samples: Samples, gain: float) -> Samples:
             part[i] = smooth[i]
             total += smooth[i]
         means[block] = total / STEP
-    drift = np.convolve(means, np.array([1, 2, 3, 4, 3, 2, 1], np.float32) / np.float32(16))[3:-3]
+    drift = np.zeros(blocks, np.float32)
+    for block in range(blocks):
+        for other in range(max(block - 3, 0), min(block + 4, blocks)):
+            drift[block] += means[other] * np.float32((4 - abs(other - block)) / 16)
     for block in range(blocks - 1):
         part = x[block * STEP + STEP // 2 :]
         slope = (drift[block + 1] - drift[block]) / np.float32(STEP)

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from core.audio import Audio, peak
+from core.audio import Audio
 from core.errors import InputError
 from core.layers import PitchTrack
 
@@ -27,7 +27,7 @@ def mode_for(pitch: PitchTrack, audio: Audio | None, asked: Mode | None) -> Mode
         f"The query is too short: it has {voiced:.1f} s of pitch, and a melody needs "
         f"{SHORTEST_MELODY:g} s. Sing more"
     )
-    if audio and not peak(audio.samples):
+    if audio and not audio.peak:
         raise InputError("The query is silent. Check the microphone.")
     if asked != "sound" and voiced >= SHORTEST_MELODY:
         return "melody"

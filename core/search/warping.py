@@ -5,6 +5,8 @@ none. A cost is the mean over the query's frames, from 0 to 1. In the corpus, `B
 time outside a recording, where part of a query may lie, and `WALL` for what no path crosses.
 """
 
+import math
+
 import numpy as np
 from numba import njit
 
@@ -43,24 +45,29 @@ def _ends(query: Samples, corpus: Samples, key: np.float32) -> Samples:
     return last[2:] / np.float32(LARGEST_ERROR * len(query))
 
 
-@njit(cache=True)
 def best_keys(query: Samples, corpus: Samples) -> tuple[Samples, Samples]:
     """For each end: its lowest cost, and that key. A stretch is tried in the keys it spans."""
     costs, keys = np.full(len(corpus), BARRIER, np.float32), np.zeros(len(corpus), np.float32)
-    lowest, highest = np.percentile(query, 20), np.percentile(query, 80)
+    middle = np.percentile(query, [20, 80])
     for first in range(0, len(corpus), STRETCH):
-        lead = min(2 * len(query), first)
-        stretch = corpus[first - lead : first + STRETCH]
-        sung = np.sort(stretch[stretch > 0])
-        if len(sung) < 2:
-            continue
-        low, high = sung[len(sung) // 200] - lowest, sung[-1 - len(sung) // 200] - highest
-        for key in range(int(np.floor(min(low, high))), int(np.ceil(max(low, high))) + 1):
-            found = _ends(query, stretch, np.float32(key))
-            for j in range(len(found) - lead):
-                if found[lead + j] < costs[first + j]:
-                    costs[first + j], keys[first + j] = found[lead + j], key
+        stretch = corpus[max(first - 2 * len(query), 0) : first + STRETCH]
+        sung, own = np.sort(stretch[stretch > 0]), slice(first, first + STRETCH)
+        if len(sung) >= 2:
+            low, high = sorted(sung[[len(sung) // 200, -1 - len(sung) // 200]] - middle)
+            _try_keys(query, stretch, math.floor(low), math.ceil(high), costs[own], keys[own])
     return costs, keys
+
+
+@njit(cache=True)
+def _try_keys(
+    query: Samples, stretch: Samples, lowest: int, highest: int, costs: Samples, keys: Samples
+) -> None:
+    """Lowers `costs`, which are those of the stretch's last frames."""
+    for key in range(lowest, highest + 1):
+        found = _ends(query, stretch, np.float32(key))[-len(costs) :]
+        for j in range(len(costs)):
+            if found[j] < costs[j]:
+                costs[j], keys[j] = found[j], key
 
 
 @njit(cache=True)
