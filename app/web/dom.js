@@ -20,6 +20,8 @@ export const row = (...children) => h("div", { className: "row" }, ...children);
 export const quiet = (...children) => h("span", { className: "quiet" }, ...children);
 export const notice = (...children) => h("div", { className: "notice" }, ...children);
 export const empty = (...children) => h("div", { className: "empty" }, ...children);
+export const failure = (text) => h("span", { className: "error" }, text);
+export const spread = () => h("span", { className: "spread" });
 export const link = (href, ...children) => h("a", { href }, ...children);
 export const field = (name, control) => h("label", { className: "field" }, name, control);
 export const input = (name, properties = {}) => h("input", { name, ...properties });
@@ -90,6 +92,32 @@ export function button(text, action, properties = {}) {
   return h("button", { type: "button", onclick: guarded(action), ...properties }, text);
 }
 
+export const linkButton = (text, action) => button(text, action, { className: "link" });
+
+/** `action` gets the chosen files, even if they are the same as last time. */
+export function fileButton(text, action, properties = {}) {
+  const onchange = guarded(() => {
+    const files = [...(picker.files ?? [])];
+    picker.value = "";
+    return action(files);
+  });
+  const picker = h("input", { type: "file", hidden: true, onchange, ...properties });
+  return [picker, button(text, () => picker.click())];
+}
+
+/** A row for each name, with a download for each type of file. */
+export function downloads(folder, names, types) {
+  const download = (name, type) =>
+    h("a", { href: `${folder}/${name}.${type}`, download: "" }, type);
+  return names.map((name) =>
+    row(
+      name,
+      spread(),
+      types.map((type) => download(name, type)),
+    ),
+  );
+}
+
 /** A form that shows its own error. `action` gets the values by name. */
 export function form(className, submit, action, ...children) {
   const error = h("p", { className: "error", role: "alert", hidden: true });
@@ -100,8 +128,8 @@ export function form(className, submit, action, ...children) {
     send.disabled = error.hidden = true;
     try {
       await action(Object.fromEntries(new FormData(node)));
-    } catch (failure) {
-      fill(error, failure.message).hidden = false;
+    } catch (problem) {
+      fill(error, problem.message).hidden = false;
     }
     send.disabled = false;
   };

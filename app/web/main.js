@@ -1,11 +1,11 @@
 /** Shows the page that the address names. */
 
 import { get, respond } from "./api.js";
-import { button, empty, fill, h, link } from "./dom.js";
+import { button, empty, fill, h, link, linkButton } from "./dom.js";
 import { accountPage } from "./pages/account.js";
 import { collectionPage, collectionsPage } from "./pages/collections.js";
 import { invitationPage, signInPage } from "./pages/sign-in.js";
-import { studyPage } from "./pages/studies.js";
+import { studyPage } from "./pages/study.js";
 import { recordingPage } from "./recording/page.js";
 
 /**
@@ -71,7 +71,7 @@ function navigation(me) {
     link("#/", "Collections"),
     h("a", { href: "docs", target: "_blank", className: "spread" }, "API"),
     link("#/account", me.name),
-    button("Sign out", signOut, { className: "link" }),
+    linkButton("Sign out", signOut),
   ];
 }
 

@@ -97,6 +97,17 @@ def test_files_are_paired_uploaded_described_and_exported(server, page, user, co
     assert "妈" in download.value.path().read_text()
 
 
+def test_a_take_is_known_by_its_bytes_and_not_by_its_name_and_size(server, page, user, collection):
+    page.goto(f"{server.url}/#/collections/{collection}")
+    edited = example_wav()[:-2] + b"\1\2"
+    for data, count in ((example_wav(), 1), (example_wav(), 1), (edited, 2)):
+        take = {"name": "take.wav", "mimeType": "", "buffer": data}
+        page.locator("input[type=file]").first.set_input_files(take)
+        page.get_by_role("button", name="Upload 1 recording").click()
+        expect(page.locator(".plan")).to_be_empty()
+        assert len(items(user, "/v1/recordings", collection=collection)) == count
+
+
 def test_a_segment_shows_its_features_and_the_cursor_follows_playback(page, sung):
     page.mouse.click(*point(page, 1.9, "elements"))
     expect(page.get_by_role("row", name=re.compile(r"^rate 5\.\d+ Hz"))).to_be_visible()

@@ -1,5 +1,18 @@
 import { all, call, post } from "../api.js";
-import { button, day, field, fill, form, h, input, notice, quiet, table, tick } from "../dom.js";
+import {
+  button,
+  day,
+  field,
+  fill,
+  form,
+  h,
+  input,
+  linkButton,
+  notice,
+  quiet,
+  table,
+  tick,
+} from "../dom.js";
 
 /** @param {import("../main.js").Route} route */
 export async function accountPage({ me }) {
@@ -20,9 +33,7 @@ async function tokens() {
   async function refresh() {
     const live = (await all("/tokens")).filter((token) => !token.revoked_at);
     const revoke = (token) =>
-      button("Revoke", () => call("DELETE", `/tokens/${token.id}`).then(refresh), {
-        className: "link",
-      });
+      linkButton("Revoke", () => call("DELETE", `/tokens/${token.id}`).then(refresh));
     fill(
       list,
       table(
@@ -68,7 +79,7 @@ async function users() {
     const rows = (await all("/users")).map((user) => [
       user.name,
       user.admin && quiet("admin"),
-      button("Invite", () => invite(user.name), { className: "link" }),
+      linkButton("Invite", () => invite(user.name)),
     ]);
     fill(list, table(["Name", "", ""], rows));
   }

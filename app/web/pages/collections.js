@@ -1,12 +1,12 @@
 import { all, call, get, post } from "../api.js";
 import {
-  button,
   field,
   form,
   guarded,
   h,
   input,
   link,
+  linkButton,
   quiet,
   row,
   select,
@@ -88,7 +88,7 @@ async function membersTab(collection, { reload }) {
         }),
       ),
     }),
-    button("Remove", () => call("DELETE", member(user)).then(reload), { className: "link" }),
+    linkButton("Remove", () => call("DELETE", member(user)).then(reload)),
   ]);
   const blind = guarded(({ target }) =>
     call("PATCH", path, { blind: target.checked }).then(reload),

@@ -4,16 +4,20 @@ import { all, call, isUnfinished, post } from "../api.js";
 import {
   button,
   clock,
+  downloads,
   empty,
+  failure,
   fill,
   guarded,
   h,
   input,
   link,
+  linkButton,
   menu,
   quiet,
   row,
   select,
+  spread,
   table,
 } from "../dom.js";
 import { uploader } from "./upload.js";
@@ -76,10 +80,8 @@ export async function recordingsTab(collection, { signal }) {
     if (isUnfinished(job))
       return [h("progress", { value: job.progress }), " ", quiet(job.stage ?? job.state)];
     if (!job || job.state === "succeeded") return quiet("analysed");
-    const retry = button("Retry", () => post(`/jobs/${job.id}/retry`).then(refresh), {
-      className: "link",
-    });
-    return [h("span", { className: "error" }, job.error ?? job.state), " ", canEdit && retry];
+    const retry = linkButton("Retry", () => post(`/jobs/${job.id}/retry`).then(refresh));
+    return [failure(job.error ?? job.state), " ", canEdit && retry];
   }
 
   function cell(recording, key) {
@@ -108,8 +110,7 @@ export async function recordingsTab(collection, { signal }) {
     statuses.clear();
     const rows = found.slice(0, shown).map((one) => {
       statuses.set(one.id, h("span", {}, status(one)));
-      const deletion =
-        collection.role === "owner" && button("Delete", () => remove(one), { className: "link" });
+      const deletion = collection.role === "owner" && linkButton("Delete", () => remove(one));
       return [
         link(`#/recordings/${one.id}`, one.name),
         clock(one.duration_seconds),
@@ -138,20 +139,16 @@ export async function recordingsTab(collection, { signal }) {
     draw();
   }
 
-  const exports = TABLES.map((name) =>
-    row(
-      name,
-      h("span", { className: "spread" }),
-      ["csv", "xlsx", "parquet"].map((type) =>
-        link(`v1/collections/${collection.id}/export/${name}.${type}`, type),
-      ),
-    ),
-  );
+  const exports = downloads(`v1/collections/${collection.id}/export`, TABLES, [
+    "csv",
+    "xlsx",
+    "parquet",
+  ]);
   await refresh();
   const tools = row(
     search,
     state,
-    h("span", { className: "spread" }),
+    spread(),
     canEdit && button("Add field", addField),
     menu("Export", exports),
   );

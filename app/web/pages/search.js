@@ -1,7 +1,20 @@
 /** Search by voice: from the microphone, a file, or a passage of a recording. */
 
 import { finished, formData, post } from "../api.js";
-import { button, clock, empty, fill, h, link, quiet, row, select, table } from "../dom.js";
+import {
+  button,
+  clock,
+  empty,
+  failure,
+  fileButton,
+  fill,
+  h,
+  link,
+  quiet,
+  row,
+  select,
+  table,
+} from "../dom.js";
 
 const LONGEST_MS = 30_000;
 
@@ -41,7 +54,7 @@ export function searchTab(collection, { query, signal }) {
         rows.length ? table(["Recording", "Passage", "Score"], rows) : empty("Nothing matches."),
       );
     } catch (error) {
-      fill(results, empty(h("span", { className: "error" }, error.message)));
+      fill(results, empty(failure(error.message)));
     }
   }
 
@@ -68,20 +81,8 @@ export function searchTab(collection, { query, signal }) {
   }
 
   const record = button("Record", toggle, { className: "primary" });
-  const picker = h("input", {
-    type: "file",
-    hidden: true,
-    onchange: () => search({ audio: picker.files?.[0] }),
-  });
   signal.addEventListener("abort", () => recorder?.stop());
   if (query.has("recording")) search(Object.fromEntries(query));
-  return [
-    row(
-      record,
-      button("Choose a file", () => picker.click()),
-      picker,
-      mode,
-    ),
-    results,
-  ];
+  const chooser = fileButton("Choose a file", ([audio]) => search({ audio }));
+  return [row(record, chooser, mode), results];
 }

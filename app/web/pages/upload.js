@@ -1,36 +1,33 @@
 /** Takes dropped files or folders, shows how they will be paired and read, and sends them. */
 
-import { all, formData, post } from "../api.js";
-import { button, fill, guarded, h, notice, quiet, row, table } from "../dom.js";
+import { all, post } from "../api.js";
+import {
+  button,
+  failure,
+  fileButton,
+  fill,
+  guarded,
+  h,
+  notice,
+  quiet,
+  row,
+  table,
+} from "../dom.js";
+import { send } from "./sending.js";
 
 const ANNOTATION = /\.(csv|tsv|txt|lab|f0|xlsx|pitchtier|pitch|midi?|textgrid|eaf|jams|ton|svl?)$/i;
 
 export function uploader(collection, refresh) {
   const plan = h("div", { className: "plan" });
   const preview = guarded((files) => showPlan(plan, collection, new Map(files), refresh));
-  const chooser = (text, webkitdirectory) => {
-    const onchange = () =>
-      preview(
-        [...(picker.files ?? [])].map((file) => [
-          file.webkitRelativePath.replace(/^[^/]*\//, "") || file.name,
-          file,
-        ]),
-      );
-    const picker = h("input", {
-      type: "file",
-      multiple: true,
-      hidden: true,
-      webkitdirectory,
-      onchange,
-    });
-    return [picker, button(text, () => picker.click())];
-  };
+  const pathOf = (file) => file.webkitRelativePath.replace(/^[^/]*\//, "") || file.name;
+  const choose = (files) => preview(files.map((file) => [pathOf(file), file]));
   const zone = h(
     "div",
     { className: "drop row" },
     "Drop audio, annotations or a whole folder here, or",
-    chooser("Choose files", false),
-    chooser("Choose a folder", true),
+    fileButton("Choose files", choose, { multiple: true }),
+    fileButton("Choose a folder", choose, { webkitdirectory: true }),
   );
   zone.ondragover = zone.ondragleave = (event) => {
     event.preventDefault();
@@ -94,13 +91,12 @@ async function showPlan(node, collection, files, refresh) {
       const errors = await send(collection, recording, files, existing).catch((error) => [
         error.message,
       ]);
-      fill(
-        states[index],
-        errors.length ? h("span", { className: "error" }, errors.join(" ")) : quiet("sent"),
-      );
+      fill(states[index], errors.length ? failure(errors.join(" ")) : quiet("sent"));
       failed ||= errors.length > 0;
-      await refresh();
+      // The list then follows the jobs by itself.
+      if (index === 0) await refresh();
     }
+    await refresh();
     if (!failed) fill(node);
   }
 
@@ -129,49 +125,4 @@ async function showPlan(node, collection, files, refresh) {
         skipped,
       ),
   );
-}
-
-/** Gives the reasons for which any of its layers were refused. */
-async function send(collection, recording, files, existing) {
-  const fields = (layers) => ({
-    ...Object.fromEntries(layers.map((layer) => [layer.kind, files.get(layer.path)])),
-    reading: Object.fromEntries(layers.map((layer) => [layer.kind, layer.reading])),
-    annotator: layers[0]?.annotator,
-    // A folder must not hold up other people's corrections.
-    batch: files.size > 10,
-  });
-  const [audio, batches, errors] = [
-    files.get(recording.audio),
-    [...recording.batches],
-    /** @type {string[]} */ ([]),
-  ];
-  let [stored] = audio
-    ? existing.filter((one) => one.name === recording.name && one.audio?.bytes === audio.size)
-    : await all("/recordings", { collection: collection.id, sha256: recording.sha256 });
-  if (!stored) {
-    const create = (layers) =>
-      post(
-        "/recordings",
-        formData({
-          ...fields(layers),
-          audio,
-          collection: collection.id,
-          name: recording.name,
-          metadata: recording.metadata,
-        }),
-      );
-    const first = batches.shift();
-    stored = await create(first).catch((error) => {
-      if (error.status !== 422) throw error;
-      const essential = first.slice(0, audio ? 0 : 1);
-      batches.unshift(...first.slice(essential.length).map((layer) => [layer]));
-      return create(essential);
-    });
-  }
-  for (const layers of batches.filter((one) => one.length)) {
-    await post(`/recordings/${stored.id}/layers`, formData(fields(layers))).catch((error) =>
-      errors.push(error.message),
-    );
-  }
-  return errors;
 }

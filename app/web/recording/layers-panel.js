@@ -10,6 +10,7 @@ import {
   guarded,
   h,
   input,
+  linkButton,
   quiet,
   row,
   select,
@@ -60,9 +61,9 @@ export class LayersPanel {
     const comment = ({ text }) =>
       post(`${path}/comments`, { text, time: this.player.time }).then(() => this.update(true));
     const shift = () => {
-      const seconds = Number(
-        prompt(`Move the ${layer.kind} by this many seconds`, "0")?.replace(",", "."),
-      );
+      const typed = prompt(`Move the ${layer.kind} by this many seconds`, "0") ?? "";
+      const seconds = Number(typed.replace(",", ".").replace("−", "-"));
+      if (!Number.isFinite(seconds)) throw new Error(`“${typed}” is not a number such as -0.02.`);
       if (seconds) this.edits.make(layer.kind, { op: "offset", seconds });
     };
     fill(
@@ -94,8 +95,7 @@ export class LayersPanel {
           {},
           h("b", {}, one.author),
           " ",
-          one.time !== null &&
-            button(clock(one.time, 1), () => this.#visit(one.time), { className: "link" }),
+          one.time !== null && linkButton(clock(one.time, 1), () => this.#visit(one.time)),
           " ",
           one.text,
         ),
@@ -140,9 +140,7 @@ export class LayersPanel {
   #useButton(layer, text) {
     return (
       this.edits.session.canEdit &&
-      button(text, () => this.edits.use(layer.kind, layer.author ? layer.id : null), {
-        className: "link",
-      })
+      linkButton(text, () => this.edits.use(layer.kind, layer.author ? layer.id : null))
     );
   }
 
