@@ -8,12 +8,9 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from io import BytesIO
 from pathlib import Path
 
-import numpy as np
-import soundfile
-
+from benchmarks.datasets import repeated, wav
 from benchmarks.servers import Process, Server, crash_postgres, postgres, redis, until
 from core.synthesis import example
 
@@ -22,9 +19,8 @@ JOBS, KILLS = 200, 10
 
 def send(server: Server, number: int) -> None:
     """As a careful client does: again and again with one key, until it is accepted."""
-    audio, wav = example().sing(16_000, seed=number), BytesIO()
-    soundfile.write(wav, np.tile(audio.samples, 12), audio.rate, format="WAV")
-    files, key = {"audio": wav.getvalue()}, {"Idempotency-Key": str(number)}
+    audio = repeated(example().sing(16_000, seed=number), 12)
+    files, key = {"audio": wav(audio)}, {"Idempotency-Key": str(number)}
     until(lambda: server.client.post("/v1/recordings", files=files, headers=key).is_success)
 
 

@@ -1,16 +1,14 @@
 """A correction, a long pitch file and a large export, as a lab's users meet them."""
 
 import io
-import re
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-import soundfile
 
-from benchmarks.datasets import data_folder, singing
-from benchmarks.servers import Server
+from benchmarks.datasets import data_folder, singing, wav
+from benchmarks.servers import Server, peak_megabytes
 from benchmarks.timing import cpu_seconds, praat_pitch
 from core.formats import read_layer
 from core.formats.writers import WRITERS, ExportFormat
@@ -33,8 +31,8 @@ def parsing(pitch: PitchTrack) -> None:
         print(f"An hour as {name}: {seconds:.2f} s, {seconds / peer:.2f} of genfromtxt on the CSV")
 
 
-def correcting(server: Server, wav: bytes, praat: float) -> None:
-    body = server.client.post("/v1/recordings?wait=120", files={"audio": wav}).json()
+def correcting(server: Server, audio: bytes, praat: float) -> None:
+    body = server.job("/v1/recordings", files={"audio": audio})
     url, analysis = f"/v1/recordings/{body['id']}", body["analysis"]
     edits = {
         "pitch": {"op": "shift_octave", "start": 10, "end": 11},
@@ -47,10 +45,8 @@ def correcting(server: Server, wav: bytes, praat: float) -> None:
                 step = edit | ({"octaves": (-1) ** turn} if kind == "pitch" else {})
                 request = {"layer": analysis["provenance"]["layers"][kind]["id"], "edits": [step]}
                 began = time.perf_counter()
-                job = server.client.post(f"{url}/corrections?wait={wait}", json=request).json()[
-                    "job"
-                ]
-                server.client.get(f"/v1/jobs/{job['id']}?wait=60")
+                answer = server.client.post(f"{url}/corrections?wait={wait}", json=request).json()
+                server.client.get(f"/v1/jobs/{answer['job']['id']}?wait=60")
                 server.client.get(f"{url}/notes")
                 times.append(time.perf_counter() - began)
                 analysis = server.client.get(f"{url}/analysis").json()
@@ -66,10 +62,10 @@ def exporting(server: Server, pitch: PitchTrack) -> None:
     long = PitchTrack(0, pitch.hop, np.tile(pitch.hz, 24).round(2))
     data, rows = WRITERS["tony"].write(Annotated("long", 0, long, {}), "pitch"), 0
     while rows < ROWS:
-        answer = server.client.post(
-            "/v1/recordings?wait=300", files={"pitch": data}, data={"collection": collection}
+        answer = server.job(
+            "/v1/recordings", files={"pitch": data}, data={"collection": collection}
         )
-        rows += answer.json()["analysis"]["summary"]["totals"]["elements"]
+        rows += answer["analysis"]["summary"]["totals"]["elements"]
     for name in ("csv", "parquet", "xlsx"):
         server.kill()
         server.start()
@@ -78,19 +74,17 @@ def exporting(server: Server, pitch: PitchTrack) -> None:
             "GET", f"/v1/collections/{collection}/export/elements.{name}"
         ) as response:
             size = sum(map(len, response.raise_for_status().iter_bytes()))
-        peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())
         print(
             f"{rows:,} elements as {name}: {size >> 20} MB in {time.perf_counter() - began:.0f} s, "
-            f"with {int(peak[0]) >> 10} MB of memory in the API process"
+            f"with {peak_megabytes(server.api())} MB of memory in the API process"
         )
 
 
 def main() -> None:
-    audio, wav = singing(data_folder(__doc__), 300), io.BytesIO()
-    soundfile.write(wav, audio.samples, audio.rate, format="WAV")
+    audio = singing(data_folder(__doc__), 300)
     parsing(track(audio))
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder), {}) as server:
-        correcting(server, wav.getvalue(), cpu_seconds(lambda: praat_pitch(audio), 1))
+        correcting(server, wav(audio), cpu_seconds(lambda: praat_pitch(audio), 1))
         exporting(server, track(audio))
 
 

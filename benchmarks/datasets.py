@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -89,6 +90,16 @@ def singing(data: Path, seconds: float, rate: int = 44_100) -> Audio:
         if sum(map(len, clips)) >= wanted:
             break
     return Audio(np.resize(np.concatenate(clips), wanted), rate)
+
+
+def wav(audio: Audio, **options: str) -> bytes:
+    buffer = BytesIO()
+    soundfile.write(buffer, audio.samples, audio.rate, **{"format": "WAV", **options})
+    return buffer.getvalue()
+
+
+def repeated(audio: Audio, times: int) -> Audio:
+    return Audio(np.tile(audio.samples, times), audio.rate)
 
 
 def strings(data: Path, labels: str) -> dict[str, tuple[Contour, Segments]]:

@@ -7,13 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import datetime
 from http.client import HTTPConnection
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
-import soundfile
 
-from benchmarks.datasets import data_folder, singing
+from benchmarks.datasets import data_folder, repeated, singing, wav
 from benchmarks.servers import Server, postgres, redis, until
 from core.audio import Audio
 
@@ -22,12 +20,11 @@ READS = ("", "/analysis", "/elements", "/notes", "/pitch")
 
 
 def upload(server: Server, audio: Audio, count: int) -> list[str]:
-    wav = BytesIO()
-    soundfile.write(wav, audio.samples, audio.rate, format="WAV")
+    data = wav(audio)
     return [
         server.client.post(
             "/v1/recordings",
-            files={"audio": wav.getvalue()[:-4] + random.randbytes(4)},
+            files={"audio": data[:-4] + random.randbytes(4)},
             data={"batch": "true"},
         ).json()["id"]
         for _ in range(count)
@@ -49,7 +46,7 @@ def throughput(song: Audio, workers: int) -> float:
         tempfile.TemporaryDirectory() as folder,
         Server(Path(folder), {"workers": workers}) as server,
     ):
-        ids = upload(server, Audio(np.tile(song.samples, 6), song.rate), 6)
+        ids = upload(server, repeated(song, 6), 6)
         until(server.is_idle)
         # Timed on a second analysis, so that uploading takes no core from the workers.
         jobs = analyse_again(server, ids * 2)
@@ -97,7 +94,7 @@ def main() -> None:
         folder = Path(root)
         with Server(folder, {}) as server:
             ids = upload(server, singing(data, 10, 16_000), RECORDINGS)
-            long = upload(server, Audio(np.tile(song.samples, 6), song.rate), 2)
+            long = upload(server, repeated(song, 6), 2)
             until(server.is_idle, 600)
             server.run("backup", folder / "backup").check_returncode()
             under_load(server, "Embedded", ids, long)

@@ -1,6 +1,7 @@
 """Real servers on loopback, for the benchmarks and the tests."""
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -37,6 +38,12 @@ def until(condition: Callable[[], Any], seconds: float = 120) -> Any:
 def _children(pid: int, command: str = ".") -> list[int]:
     found = subprocess.run(["pgrep", "-P", str(pid), "-f", command], capture_output=True, text=True)
     return list(map(int, found.stdout.split()))
+
+
+def peak_megabytes(pids: list[int]) -> int:
+    """Of the largest of these processes, so far."""
+    reports = "".join(Path(f"/proc/{pid}/status").read_text() for pid in pids)
+    return max(map(int, re.findall(r"VmHWM:\s*(\d+)", reports))) >> 10
 
 
 class Process:
@@ -83,7 +90,7 @@ class Server(Process):
 
     def client_for(self, token: str) -> httpx.Client:
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        return httpx.Client(base_url=self.url, headers=headers, timeout=300, trust_env=False)
+        return httpx.Client(base_url=self.url, headers=headers, timeout=1000, trust_env=False)
 
     def start(self) -> Self:
         super().start()
@@ -106,7 +113,7 @@ class Server(Process):
 
     def job(self, path: str, **request: Any) -> Any:
         """The answer to a call that starts a job, once the job has succeeded."""
-        answer = self.client.post(path, params={"wait": 300}, **request).raise_for_status().json()
+        answer = self.client.post(path, params={"wait": 900}, **request).raise_for_status().json()
         assert answer["job"]["state"] == "succeeded", answer["job"]
         return answer
 

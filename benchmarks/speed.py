@@ -32,8 +32,7 @@ def report(audio: Audio, server: Server, path: Path) -> str:
     def upload() -> None:
         # Other bytes each time, or the server would reuse the decoded samples.
         data = path.read_bytes()[:-4] + np.random.default_rng().bytes(4)
-        answer = server.client.post("/v1/recordings?wait=120", files={"audio": data}).json()
-        assert answer["job"]["state"] == "succeeded", answer
+        server.job("/v1/recordings", files={"audio": data})
 
     soundfile.write(path, audio.samples, audio.rate)
     praat = cpu_seconds(lambda: praat_pitch(audio), 3)

@@ -22,9 +22,8 @@ def envelope(shape: str) -> Floats:
 def stimulus(feature: str, shape: str, base: float) -> tuple[Audio, float]:
     """A sawtooth through a low-pass filter, and the true range or extent of the feature."""
     moving, still = envelope(shape), np.zeros(len(TIME))
-    size = {"pitch": (12, 3), "loudness": (24, 12), "centroid": (1000, 1000)}[feature][
-        shape in RATES
-    ]
+    ramp, swing = {"pitch": (12, 3), "loudness": (24, 12), "centroid": (1000, 1000)}[feature]
+    size = swing if shape in RATES else ramp
     hz = base * 2 ** ((size * moving if feature == "pitch" else still) / 12)
     gain = 10 ** ((size * moving if feature == "loudness" else still) / 20)
     cutoff = 300 + size * moving if feature == "centroid" else still + 1300

@@ -1,9 +1,6 @@
 """How often a random split of the jingju recordings gives a finding, and how long studies take."""
 
 import csv
-import os
-import re
-import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
@@ -14,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.datasets import data_folder, files, read_pitch, read_segments
-from benchmarks.servers import MELOGRAPH, Server, until
+from benchmarks.servers import Server, peak_megabytes, until
 from core.layers import Layers
 from core.pipeline import analyse
 from core.progress import unreported
@@ -79,23 +76,18 @@ def timing(data: Path, server: Server) -> None:
     def compare(collection: str) -> None:
         began = time.perf_counter()
         request = {"collection": collection, "kind": "comparison", "group_by": "role"}
-        study = server.client.post("/v1/studies?wait=600", json=request).json()
+        study = server.job("/v1/studies", json=request)
         count = sum(group["recordings"] for group in study["result"]["groups"].values())
         print(
             f"{count} recordings: {time.perf_counter() - began:.1f} s, with "
-            f"{peak_megabytes(server)} MB in the worker"
+            f"{peak_megabytes(server.pool())} MB in the worker"
         )
 
     small, large = (
         server.client.post("/v1/collections", json={"name": name}).json()["id"] for name in "ab"
     )
-    environment = os.environ | {"MELOGRAPH_URL": server.url, "MELOGRAPH_TOKEN": "test-token"}
-    subprocess.run(
-        [MELOGRAPH, "import", data / "jingju", "--collection", small],
-        env=environment,
-        check=True,
-        capture_output=True,
-    )
+    importing = ["import", data / "jingju", "--collection", small, "--url", server.url]
+    server.run(*importing).check_returncode()
     compare(small)
     tracks = files(data, "jingju/pitch/*.csv")
     for number in range(LARGE):
@@ -106,15 +98,6 @@ def timing(data: Path, server: Server) -> None:
         ).raise_for_status()
     until(server.is_idle, 1800)
     compare(large)
-
-
-def peak_megabytes(server: Server) -> int:
-    """Of the largest process in the server's group."""
-    group = subprocess.check_output(["pgrep", "-g", str(server.process.pid)], text=True).split()
-    peaks = [
-        re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()) for pid in group
-    ]
-    return max(int(found[0]) for found in peaks if found) >> 10
 
 
 def main() -> None:

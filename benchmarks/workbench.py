@@ -1,16 +1,14 @@
 """How fast the workbench draws, in headless Chromium without a graphics card."""
 
-import io
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-import soundfile
 from playwright.sync_api import Page
 
 from benchmarks.browser import chromium, signed_in
-from benchmarks.datasets import data_folder, singing
+from benchmarks.datasets import data_folder, repeated, singing, wav
 from benchmarks.servers import Server
 
 UNPACED = ("--disable-frame-rate-limit", "--disable-gpu-vsync")
@@ -55,11 +53,9 @@ def main() -> None:
     ):
         page = signed_in(browser, server.client)
         for minutes in (5, 60):
-            wav = io.BytesIO()
-            soundfile.write(wav, np.tile(audio.samples, minutes // 5), audio.rate, format="WAV")
-            recording = server.client.post(
-                "/v1/recordings?wait=300", files={"audio": wav.getvalue()}
-            ).json()
+            recording = server.job(
+                "/v1/recordings", files={"audio": wav(repeated(audio, minutes // 5))}
+            )
             report(page, f"{server.url}/#/recordings/{recording['id']}", minutes)
 
 

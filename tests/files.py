@@ -1,23 +1,16 @@
 """Files as users bring them, made from synthesised singing."""
 
 import io
-import json
 from functools import cache
 
 import av
 import numpy as np
 import openpyxl
-import soundfile
 
+from benchmarks.datasets import wav
 from core.synthesis import example
 
 SYLLABLES = "start,end,label,tone\n0.25,1.03,ma,2\n1.03,2.5,妈,1\n2.8,5.05,=1+1,4\n".encode()
-
-
-def wav(audio, **options):
-    buffer = io.BytesIO()
-    soundfile.write(buffer, audio.samples, audio.rate, **{"format": "WAV", **options})
-    return buffer.getvalue()
 
 
 @cache
@@ -77,34 +70,6 @@ def textgrid(tiers, *, long=True):
     return "\n".join(lines) + "\n"
 
 
-def upload(client, wait=120, **fields):
-    """Bytes and (name, bytes) pairs go as files, and the rest as text."""
-    parts = {
-        name: value
-        if isinstance(value, bytes | tuple)
-        else (None, value if isinstance(value, str) else json.dumps(value))
-        for name, value in fields.items()
-    }
-    return client.post("/v1/recordings", params={"wait": wait}, files=parts)
-
-
-def analysed(client, **fields):
-    """Upload, and give the recording's address and the answer."""
-    response = upload(client, **fields)
-    assert response.status_code == 201, response.text
-    body = response.json()
-    assert body["job"]["state"] == "succeeded", body["job"]
-    return f"/v1/recordings/{body['id']}", body
-
-
-def refusal(response, status):
-    """The detail of a problem document with this status."""
-    assert response.status_code == status, response.text
-    assert response.headers["content-type"] == "application/problem+json"
-    assert response.json()["status"] == status
-    return response.json()["detail"]
-
-
 def xlsx(sheets):
     """`sheets` maps names to rows."""
     book, buffer = openpyxl.Workbook(), io.BytesIO()
@@ -115,22 +80,3 @@ def xlsx(sheets):
             sheet.append(row)
     book.save(buffer)
     return buffer.getvalue()
-
-
-def ok(response):
-    assert response.is_success, response.text
-    return response.json() if response.content else None
-
-
-def items(client, url, **query):
-    return ok(client.get(url, params=query))["items"]
-
-
-def layer_of(analysis, kind):
-    return analysis["provenance"]["layers"][kind]["id"]
-
-
-def correct(client, url, layer, *edits, wait=60, **more):
-    return client.post(
-        f"{url}/corrections?wait={wait}", json={"layer": layer, "edits": edits, **more}
-    )

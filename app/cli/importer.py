@@ -46,13 +46,18 @@ class Importer:
                 self._plan.problems[recording.anchors[0].path] = str(error)
         for number, (job_id, recording) in enumerate(self._jobs.items() if wait else ()):
             progress("analysing", share + share * number / len(self._jobs))
-            while (job := self._client.call("GET", f"/jobs/{job_id}?wait=60"))[
-                "finished_at"
-            ] is None:
-                pass
-            if job["state"] != "succeeded":
-                self._plan.problems[recording.anchors[0].path] = (
-                    job["error"] or "Its job was cancelled."
+            if problem := self._wait(job_id):
+                self._plan.problems[recording.anchors[0].path] = problem
+
+    def _wait(self, job_id: str) -> str | None:
+        """Why the job did not succeed."""
+        while True:
+            job = self._client.call("GET", f"/jobs/{job_id}?wait=60")
+            if job["finished_at"]:
+                return (
+                    None
+                    if job["state"] == "succeeded"
+                    else job["error"] or "Its job was cancelled."
                 )
 
     def _send(self, recording: Planned, metadata: dict[str, str]) -> None:

@@ -80,9 +80,8 @@ def read(source: Source) -> Reading:
         raise InputError("The columns of one of its annotations differ in length.")
     if source.kind == "pitch":
         tracks = [annotation for annotation in found if annotation.is_contour]
-        chosen = tracks[
-            choose_among([t.name for t in tracks], source.options.tier, "pitch contour")
-        ]
+        names = [track.name for track in tracks]
+        chosen = tracks[choose_among(names, source.options.tier, "pitch contour")]
         reading = checked_track(np.array(chosen.data.time), chosen.hz())
         return Reading(reading.content, {"tier": chosen.name}, reading.notices)
     spans = [one for one in found if not one.is_contour and any(one.data.duration)]

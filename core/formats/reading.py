@@ -1,7 +1,7 @@
 """What every reader is given and what it gives back."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 import chardet
@@ -91,14 +91,8 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        self.encoding = (
-            self.options.encoding
-            or (
-                chardet.detect(self.data, include_encodings=ENCODINGS, max_bytes=len(self.data))[
-                    "encoding"
-                ]
-            )
-        )
+        guess = partial(chardet.detect, include_encodings=ENCODINGS, max_bytes=len(self.data))
+        self.encoding = self.options.encoding or guess(self.data)["encoding"]
         try:
             text = self.data.decode(self.encoding or "utf-8")
         except (LookupError, ValueError) as error:

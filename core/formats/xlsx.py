@@ -32,9 +32,8 @@ def chosen_sheet(data: bytes, wanted: str | int | None, topic: str) -> tuple[str
     named = [
         name for name in sheets if name.strip().lower().removesuffix("s") == topic.removesuffix("s")
     ]
-    name = list(sheets)[
-        choose_among(list(sheets), wanted or next(iter(named), None), "sheet with cells")
-    ]
+    names = list(sheets)
+    name = names[choose_among(names, wanted or next(iter(named), None), "sheet with cells")]
     return name, sheets[name]
 
 

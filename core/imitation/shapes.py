@@ -90,9 +90,8 @@ def fit_ramp(values: Floats) -> tuple[float, float, float]:
     first, last = first[inside], last[inside]
     length, after = (last - first).astype(np.float64), count - 1.0 - last
     # The regressor rises from 0 at the first knot to 1 at the second.
-    product = (moments[last] - moments[first] - first * (sums[last] - sums[first])) / length - sums[
-        last
-    ]
+    on_ramp = (moments[last] - moments[first] - first * (sums[last] - sums[first])) / length
+    product = on_ramp - sums[last]
     total = (length + 1) / 2 + after
     squares = (length + 1) * (2 * length + 1) / (6 * length) + after
     variance = squares - total**2 / count

@@ -43,9 +43,8 @@ def notes_from(
     cuts = np.array([start for start in starts if allowed[start]], np.int64)
     notes, reached = [], 0
     for first, end in runs_of(sounding).tolist():
-        inside = cuts[
-            slice(*np.searchsorted(cuts, [max(first - LONGEST_LEAD, reached), end]))
-        ].tolist()
+        low, high = np.searchsorted(cuts, [max(first - LONGEST_LEAD, reached), end])
+        inside = cuts[low:high].tolist()
         if inside and not allowed[inside[0] : first].all():
             inside[0] = first
         if not inside or inside[0] > first + 2 * LONGEST_LEAD:

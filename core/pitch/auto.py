@@ -86,9 +86,8 @@ def window_cues(heard: Hearing) -> tuple[Floats, Floats]:
         return (values * among).sum(axis=1) / (among.sum(axis=1) + 1)
 
     level = 10 * np.log10(windows(heard.power) + 1e-10)
-    ordered = np.sort(level, axis=1)[
-        :, (np.array([0.03, 0.12, 0.3, 0.55, 0.95]) * size).astype(int)
-    ]
+    ranks = (np.array([0.03, 0.12, 0.3, 0.55, 0.95]) * size).astype(int)
+    ordered = np.sort(level, axis=1)[:, ranks]
     level -= ordered[:, -1:]
     rough, pitch = windows(heard.aperiodicity), windows(heard.likeliest)
     is_voiced, move = windows(heard.pitch.hz) > 0, np.abs(np.diff(pitch, prepend=pitch[:, :1]))

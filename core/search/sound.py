@@ -38,9 +38,8 @@ def _power(sound: Sound) -> Samples:
     bands, taper, parts = _bands(), np.hanning(WINDOW).astype(np.float32), []
     for _, samples, own in excerpts(sound, RATE, 1000 * STEP / RATE, WINDOW / RATE):
         is_last = own.stop == len(samples)
-        frames = sliding_window_view(np.pad(samples, WINDOW), WINDOW)[
-            own.start : own.stop + WINDOW * is_last : STEP
-        ]
+        windows = sliding_window_view(np.pad(samples, WINDOW), WINDOW)
+        frames = windows[own.start : own.stop + WINDOW * is_last : STEP]
         parts.append(np.square(np.abs(rfft(frames * taper)[:, 1:])) @ bands)
     return np.concatenate(parts)
 

@@ -109,7 +109,5 @@ def _disputes(a: Segments, b: Segments) -> Iterator[tuple[float, float, int]]:
 
 
 def _unmatched(times: Floats, others: Floats) -> Floats:
-    return times[
-        np.searchsorted(others, times - TOLERANCE)
-        == np.searchsorted(others, times + TOLERANCE, "right")
-    ]
+    first = np.searchsorted(others, times - TOLERANCE)
+    return times[first == np.searchsorted(others, times + TOLERANCE, "right")]

@@ -160,10 +160,8 @@ def _sharing(order: Integers, groups: np.ndarray, units: np.ndarray) -> list[Rec
     for among in ("other singers", "all recordings"):
         hits, chances = [], []
         for i in np.flatnonzero(groups.astype(bool)):
-            others = order[i][
-                groups[order[i]].astype(bool)
-                & ((units[order[i]] != units[i]) | (among == "all recordings"))
-            ]
+            may_count = groups.astype(bool) & ((units != units[i]) | (among == "all recordings"))
+            others = order[i][may_count[order[i]]]
             if len(others):
                 hits.append(groups[others[0]] == groups[i])
                 chances.append(np.mean(groups[others] == groups[i]))

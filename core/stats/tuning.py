@@ -68,8 +68,7 @@ def drift(time: Floats, cents: Floats) -> tuple[float | None, list[tuple[float, 
     axis, density = histogram(level)
     nudges, course = np.arange(-40.0, 41), []
     for window in np.array_split(np.arange(len(time)), WINDOWS):
-        nudge = nudges[
-            np.interp(level[window] - nudges[:, None], axis, density).sum(axis=1).argmax()
-        ]
+        fits = np.interp(level[window] - nudges[:, None], axis, density).sum(axis=1)
+        nudge = nudges[fits.argmax()]
         course.append((float(time[window].mean()), float(total * share[window].mean() + nudge)))
     return total, course

@@ -2,18 +2,9 @@ import re
 
 import pytest
 
-from tests.api.test_models import teachable
-from tests.files import (
-    SYLLABLES,
-    analysed,
-    correct,
-    example_wav,
-    items,
-    layer_of,
-    ok,
-    refusal,
-    upload,
-)
+from tests.calls import analysed, correct, items, layer_of, ok, refusal, upload
+from tests.corpora import teachable
+from tests.files import SYLLABLES, example_wav
 
 NOWHERE = "0" * 24
 
@@ -154,9 +145,8 @@ def test_a_blind_collection_hides_other_peoples_work_on_every_route(
             f"妈|{ids['layer_id']}|{ids['model_id']}|{ids['job_id']}|{ids['study_id']}", answer.text
         ), route
 
-    mine = ok(correct(annotator, url, layer_of(own, "notes"), {"op": "delete", "index": 0}))[
-        "layer"
-    ]["id"]
+    answer = correct(annotator, url, layer_of(own, "notes"), {"op": "delete", "index": 0})
+    mine = ok(answer)["layer"]["id"]
     assert mine in client.get(f"{url}/layers").text
     assert mine not in member("annotator").get(f"{url}/layers").text
 

@@ -6,8 +6,9 @@ from app.settings import ServerSettings
 from app.store import Store
 from app.store.tables import Layer, SegmentRow
 from benchmarks.servers import Server
+from tests.calls import analysed, correct, layer_of, ok
 from tests.conftest import new_database
-from tests.files import SYLLABLES, analysed, correct, example_wav, layer_of, ok
+from tests.files import SYLLABLES, example_wav
 
 PARTS = ("", "/analysis", "/layers", "/pitch", "/elements", "/syllables", "/audio")
 

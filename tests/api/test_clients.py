@@ -8,7 +8,8 @@ import pytest
 
 from benchmarks.servers import MELOGRAPH
 from core.synthesis import example
-from tests.files import SYLLABLES, example_wav, items, ok, refusal, tony_pitch
+from tests.calls import items, ok, refusal
+from tests.files import SYLLABLES, example_wav, tony_pitch
 
 
 @pytest.fixture

@@ -3,17 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from core.synthesis import example
-from tests.files import (
-    SYLLABLES,
-    analysed,
-    correct,
-    example_wav,
-    items,
-    layer_of,
-    ok,
-    refusal,
-    tony_pitch,
-)
+from tests.calls import analysed, correct, items, layer_of, ok, refusal
+from tests.files import SYLLABLES, example_wav, tony_pitch
 
 PITCH = tony_pitch(example().track())
 DOWN = {"op": "shift_octave", "start": 0, "end": 1.1, "octaves": -1}
@@ -167,34 +158,24 @@ def test_comments_follow_a_layer_through_its_versions(client, sung):
 
 def test_two_annotators_layers_are_combined_and_compared(client, sung, member):
     url, one, other = sung[0], member("annotator"), member("annotator")
-    mine = ok(one.post(f"{url}/layers?wait=60", files={"notes": b"start,end\n0.25,1\n1,2.5\n"}))[
-        "layers"
-    ][0]["id"]
-    theirs = ok(
-        other.post(
-            f"{url}/layers?wait=60", files={"notes": b"start,end\n0.25,2.5\n", "pitch": PITCH}
-        )
-    )["layers"]
-    pitch, notes = (layer["id"] for layer in theirs)
-    mixed = ok(
-        client.post(f"{url}/analyses?wait=60", json={"layers": {"notes": mine, "pitch": pitch}})
-    )["analysis"]
+
+    def add(user, **files):
+        answer = ok(user.post(f"{url}/layers?wait=60", files=files))
+        return [layer["id"] for layer in answer["layers"]]
+
+    def scored(reference, estimate):
+        return ok(client.get(f"{url}/evaluation?reference={reference}&estimate={estimate}"))
+
+    (mine,) = add(one, notes=b"start,end\n0.25,1\n1,2.5\n")
+    pitch, notes = add(other, notes=b"start,end\n0.25,2.5\n", pitch=PITCH)
+    asked = {"layers": {"notes": mine, "pitch": pitch}}
+    mixed = ok(client.post(f"{url}/analyses?wait=60", json=asked))["analysis"]
     authors = {kind: layer["author"] for kind, layer in mixed["provenance"]["layers"].items()}
-    assert (authors["notes"], authors["pitch"], len(mixed["notes"]["items"])) == (
-        one.name,
-        other.name,
-        2,
-    )
-    scores = ok(client.get(f"{url}/evaluation", params={"reference": mine, "estimate": notes}))[
-        "segments"
-    ]
+    assert (authors["notes"], authors["pitch"]) == (one.name, other.name)
+    assert len(mixed["notes"]["items"]) == 2
+    scores = scored(mine, notes)["segments"]
     assert (scores["merged"], scores["onset_precision"], scores["onset_recall"]) == (1, 1, 0.5)
-    scores = ok(
-        client.get(
-            f"{url}/evaluation", params={"reference": pitch, "estimate": layer_of(sung[1], "pitch")}
-        )
-    )
-    assert scores["pitch"]["raw_pitch_accuracy"] > 0.98
+    assert scored(pitch, layer_of(sung[1], "pitch"))["pitch"]["raw_pitch_accuracy"] > 0.98
 
 
 def test_a_preview_shows_the_reading_and_stores_nothing(server, client):

@@ -5,22 +5,12 @@ import openpyxl
 import pytest
 from pyarrow import parquet
 
+from benchmarks.datasets import wav
 from core.formats import read_layer
 from core.formats.writers import WRITERS
 from core.synthesis import example
-from tests.files import (
-    SYLLABLES,
-    analysed,
-    example_wav,
-    items,
-    layer_of,
-    ok,
-    refusal,
-    tony_pitch,
-    upload,
-    wav,
-    xlsx,
-)
+from tests.calls import analysed, items, layer_of, ok, refusal, upload
+from tests.files import SYLLABLES, example_wav, tony_pitch, xlsx
 
 
 @pytest.fixture

@@ -9,18 +9,17 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from app.queue import Dispatcher
 from app.settings import ServerSettings
 from app.store import Store, audit
+from benchmarks.datasets import repeated, wav
 from benchmarks.servers import Server, crash_postgres, until
-from core.audio import Audio
 from core.synthesis import example
-from tests.api.test_jobs import start
+from tests.calls import analysed, items, ok, refusal, start, upload
 from tests.conftest import backing
-from tests.files import analysed, example_wav, items, ok, refusal, upload, wav
+from tests.files import example_wav
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +44,7 @@ def service(fragile):
 @pytest.fixture(scope="module")
 def long():
     """Long enough to be caught in the act."""
-    audio = Audio(np.tile(example().sing(8000).samples, 50), 8000)
+    audio = repeated(example().sing(8000), 50)
     return {"audio": wav(audio), "settings": {"pitch": {"tracker": "melody"}}, "batch": "true"}
 
 

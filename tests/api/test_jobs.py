@@ -1,27 +1,21 @@
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 
+from benchmarks.datasets import repeated, wav
 from benchmarks.servers import until
-from core.audio import Audio
 from core.synthesis import example
-from tests.files import refusal, upload, wav
+from tests.calls import refusal, start
 
 
 @pytest.fixture(scope="module")
 def slow():
     """librosa's tracker takes long enough to be caught in the act."""
-    audio = Audio(np.tile(example().sing(8000).samples, 12), 8000)
+    audio = repeated(example().sing(8000), 12)
     return {
         "audio": wav(audio),
         "settings": {"pitch": {"tracker": "librosa-pyin", "min_hz": 180, "max_hz": 450}},
     }
-
-
-def start(client, **fields):
-    body = upload(client, wait=0, **fields).json()
-    return f"/v1/jobs/{body['job']['id']}", f"/v1/recordings/{body['id']}"
 
 
 def until_tracking(client, job):

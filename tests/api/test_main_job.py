@@ -4,21 +4,13 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from benchmarks.datasets import wav
 from core.audio import Audio
 from core.decoding import AudioFile
 from core.pipeline import analyse
 from core.synthesis import example
-from tests.files import (
-    SYLLABLES,
-    analysed,
-    example_wav,
-    refusal,
-    segments_csv,
-    textgrid,
-    tony_pitch,
-    upload,
-    wav,
-)
+from tests.calls import analysed, ok, refusal, upload
+from tests.files import SYLLABLES, example_wav, segments_csv, textgrid, tony_pitch
 
 
 @pytest.fixture(scope="module")
@@ -131,6 +123,18 @@ def test_supplied_layers_replace_the_automatic_steps(client):
         e.type for e in example().elements
     ]
     assert [n["label"] for n in body["analysis"]["notes"]["items"]] == ["long"]
+
+
+def test_an_analysis_gives_the_first_page_of_a_long_list_and_all_of_a_short_one(client):
+    rows = "".join(f"{n / 250},{(n + 1) / 250},s{n}\n" for n in range(1001))
+    _, body = analysed(client, audio=example_wav(), syllables=f"start,end,label\n{rows}".encode())
+    long, short = body["analysis"]["syllables"], body["analysis"]["ornaments"]
+    assert [one["index"] for one in long["items"]] == list(range(1000))
+    assert [one["label"] for one in ok(client.get(long["next"]))["items"]] == ["s1000"]
+    assert (len(short["items"]), short["next"]) == (
+        body["analysis"]["summary"]["totals"]["ornaments"],
+        None,
+    )
 
 
 def test_silence_gives_an_empty_result_that_says_why(client):

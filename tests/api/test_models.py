@@ -1,34 +1,11 @@
 import json
 import subprocess
-from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from benchmarks.servers import MELOGRAPH
-from core.synthesis import Phrase
-from tests.files import analysed, ok, refusal, segments_csv, tony_pitch
-
-
-def in_the_labs_style(seed):
-    """This lab calls a narrow vibrato steady."""
-    random, phrase, labels = np.random.default_rng(seed), Phrase(60), []
-    for number in range(12):
-        is_wide = number % 2
-        phrase.hold(
-            random.uniform(0.8, 1.2), rate=random.uniform(5, 6), extent=0.9 if is_wide else 0.2
-        )
-        labels.append(replace(phrase.elements[-1], type="modulating" if is_wide else "steady"))
-        labels.append(phrase.glide(phrase.pitch + (4 if is_wide else -4), 0.2).elements[-1])
-    return tony_pitch(phrase.track(jitter=0.01, seed=seed)), segments_csv(labels)
-
-
-def teachable(client, collection, recordings=3):
-    for seed in range(recordings):
-        pitch, elements = in_the_labs_style(seed)
-        analysed(
-            client, pitch=pitch, elements=elements, collection=collection, metadata={"seed": seed}
-        )
+from tests.calls import analysed, ok, refusal
+from tests.corpora import in_the_labs_style, teachable
 
 
 @pytest.mark.parametrize("method", ["context", "pcu-hmm"])

@@ -1,7 +1,9 @@
 import hashlib
 
+from benchmarks.datasets import wav
 from core.synthesis import Phrase
-from tests.files import SYLLABLES, analysed, example_wav, refusal, tony_pitch, wav
+from tests.calls import analysed, refusal
+from tests.files import SYLLABLES, example_wav, tony_pitch
 
 PITCH = tony_pitch(Phrase(60).hold(0.5).glide(62, 0.1).hold(0.2).glide(64, 0.1).hold(0.5).track())
 

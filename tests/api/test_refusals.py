@@ -2,9 +2,11 @@ import socket
 
 import pytest
 
+from benchmarks.datasets import wav
 from benchmarks.servers import Server
 from core.synthesis import example
-from tests.files import example_wav, refusal, silent_film, upload, wav
+from tests.calls import refusal, upload
+from tests.files import example_wav, silent_film
 
 AUDIO = example_wav()
 CASES = {

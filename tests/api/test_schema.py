@@ -10,7 +10,8 @@ from app.settings import ServerSettings
 from app.store import Store
 from app.store.tables import Base
 from core.catalogue import RESULT_KINDS
-from tests.files import SYLLABLES, analysed, example_wav, items
+from tests.calls import analysed, items
+from tests.files import SYLLABLES, example_wav
 
 
 def test_the_migrations_build_the_tables_that_the_code_expects(tmp_path, own_backing):
@@ -23,9 +24,8 @@ def test_the_migrations_build_the_tables_that_the_code_expects(tmp_path, own_bac
 
 def test_openapi_describes_features_with_their_units(client):
     document = client.get("/openapi.json").json()
-    extent = document["components"]["schemas"]["ModulatingFeatures"]["properties"][
-        "extent_semitones"
-    ]
+    features = document["components"]["schemas"]["ModulatingFeatures"]["properties"]
+    extent = features["extent_semitones"]
     assert extent["x-unit"] == "semitones"
     assert "half of peak to trough" in extent["description"]
     upload = document["paths"]["/v1/recordings"]["post"]

@@ -5,7 +5,8 @@ import pytest
 import soundfile
 from PIL import Image
 
-from tests.files import analysed, example_wav, ok, refusal
+from tests.calls import analysed, ok, refusal
+from tests.files import example_wav
 
 FROM_OUR_PAGE = {"X-Melograph": "1"}
 PASSWORD = "a long password"

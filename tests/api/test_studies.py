@@ -5,38 +5,11 @@ import pytest
 from pyarrow import parquet
 
 from core.synthesis import STEP, Phrase
-from tests.files import analysed, correct, items, layer_of, ok, refusal, tony_pitch
+from tests.calls import analysed, correct, items, layer_of, ok, refusal, study
+from tests.corpora import fill, vibrato
+from tests.files import tony_pitch
 
 CHAO = {"1": [5, 5], "2": [3, 5], "3": [2, 1, 4], "4": [5, 1]}
-
-
-def vibrato(rate, seed):
-    random, phrase = np.random.default_rng(seed), Phrase(60)
-    for step in (3, -2, 4):
-        phrase.hold(1, rate=rate + random.normal(0, 0.1), extent=random.uniform(0.4, 0.8)).glide(
-            phrase.pitch + step, 0.2
-        )
-    return tony_pitch(phrase.hold(0.4).track(jitter=0.01, seed=seed))
-
-
-def fill(client, collection, singers=5, takes=1):
-    return [
-        analysed(
-            client,
-            pitch=vibrato(rate, [singer, take, rate]),
-            collection=collection,
-            metadata={"Style": style, "singer": f"{style}{singer}"},
-        )
-        for style, rate in (("旦<b>", 5), ("sheng", 7))
-        for singer in range(singers)
-        for take in range(takes)
-    ]
-
-
-def study(client, collection, **request):
-    body = ok(client.post("/v1/studies?wait=120", json={"collection": collection, **request}))
-    assert body["job"]["state"] == "succeeded", body["job"]
-    return f"/v1/studies/{body['id']}", body["result"]
 
 
 def test_a_comparison_finds_the_planted_difference_and_keeps_its_inputs(client, collection):
@@ -121,9 +94,8 @@ def test_annotators_are_compared_and_a_comparison_is_repeated_on_each(client, co
     assert result["passages"][0]["start"] < 2.3 < result["passages"][0]["end"]
     assert result["units"]["in_several_groups"] == 8
     assert one.name in client.get(f"{url}/report").text
-    findings = study(client, collection, kind="comparison", group_by="style", per_annotator=True)[
-        1
-    ]["findings"]
+    _, result = study(client, collection, kind="comparison", group_by="style", per_annotator=True)
+    findings = result["findings"]
     rate = next(
         finding for finding in findings if finding["feature"] == "elements.modulating.rate_hz"
     )

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 import soundfile
 
+from benchmarks.datasets import wav
 from core.decoding import AudioFile, save_samples
 from core.errors import InputError
 from core.pitch import track
 from core.synthesis import Phrase
-from tests.files import encoded, silent_film, wav
+from tests.files import encoded, silent_film
 
 AUDIO = Phrase(69).rest(0.5).hold(2.5).sing(48_000)
 MAKERS = {

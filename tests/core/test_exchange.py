@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 from parselmouth.praat import call
 
 from core.formats import read_layer
-from core.formats.writers import WRITERS
 from core.formats.writing import Annotated
 from core.layers import Layers, PitchTrack, Segment
 from core.pipeline import analyse
 from core.synthesis import example
 from core.units import HOP
+from tests.core.reading import PITCH, written
 
 RESOLUTION = {
     "textgrid": 1e-6,
@@ -29,24 +29,9 @@ RESOLUTION = {
     "tony": 1e-6,
     "midi": 6e-5,
 }
-PITCH = example().track()
 LABELS = st.sampled_from(
     [None, "ma", "妈", "=1+1", 'say "a"', '"open', "a, b; c", "<&>", "x = 3", "-ing", "'s"]
 )
-RECORDING = Annotated(
-    "aria",
-    5.3,
-    PITCH,
-    {
-        "notes": [Segment(0.25, 1, hz=261.6), Segment(1, 2.5, label="啊", hz=333.3)],
-        "syllables": [Segment(0.25, 1, label='m"a', attributes={"tone": "2"})],
-        "detections": [Segment(1, 2.5, "vibrato"), Segment(0.9, 1.2, "portamento")][::-1],
-    },
-)
-
-
-def written(name, recording=RECORDING, kind="notes"):
-    return WRITERS[name].write(recording, kind)
 
 
 @st.composite

@@ -4,19 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import InputError
-from core.formats import ReadOptions, read_layer
+from core.formats import read_layer
 from core.units import HOP
+from tests.core.reading import read, spans
 from tests.files import textgrid
-
-
-def read(text, kind, **options):
-    data = text.encode() if isinstance(text, str) else text
-    return read_layer(data, kind, name="f.csv", options=ReadOptions(**options)).content
-
-
-def spans(segments):
-    return [(s.start, s.end, s.type or s.label or s.hz) for s in segments]
-
 
 PITCH = {
     "Tony": "1.00,220.5\n1.01,0\n1.02,1046.5\n1.03,221\n",

@@ -6,8 +6,9 @@ from playwright.sync_api import expect
 from benchmarks.browser import PASSWORD
 from benchmarks.servers import until
 from core.synthesis import example
-from tests.api.test_studies import fill
-from tests.files import SYLLABLES, analysed, correct, example_wav, items, layer_of, ok, tony_pitch
+from tests.calls import analysed, correct, items, layer_of, ok
+from tests.corpora import fill
+from tests.files import SYLLABLES, example_wav, tony_pitch
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 
