@@ -58,12 +58,15 @@ def by_http(timed: Timetable, server: Server, collection: str, query: Path) -> N
     for method in ("context", "pcu-hmm"):
         with timed(f"HTTP: teach `{method}`"):
             server.job("/v1/models", json={"collection": collection, "method": method})
+    studies = []
     for kind, options in (STUDIES | {"imitation": {"model": recordings[0]["id"]}}).items():
         with timed(f"HTTP: `{kind}` study"):
             request = {"kind": kind, "collection": collection, **options}
-            study = server.job("/v1/studies", json=request)
-        with timed("HTTP: its report" + f" ({kind})"):
-            server.client.get(f"/v1/studies/{study['id']}/report").raise_for_status()
+            studies.append(server.job("/v1/studies", json=request)["id"])
+    for name in ("all 8 reports", "all 8 reports again"):
+        with timed(f"HTTP: {name}"):
+            for study in studies:
+                server.client.get(f"/v1/studies/{study}/report").raise_for_status()
 
 
 def in_browser(timed: Timetable, page: Page, address: str, query: Path) -> None:

@@ -28,25 +28,31 @@ def cpu_seconds(work: Callable[[], Any], repeats: int = 5) -> float:
 
 
 class Timetable:
-    """Elapsed seconds by task and by size. A column without a name is for warming up."""
+    """Elapsed seconds by task and size, as the median of its runs. An unnamed column warms up."""
 
     def __init__(self) -> None:
         self.column = ""
-        self._rows: dict[str, dict[str, float]] = defaultdict(dict)
+        self._rows: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
 
     @contextmanager
     def __call__(self, task: str) -> Iterator[None]:
         began = time.perf_counter()
         yield
         if self.column:
-            self._rows[task][self.column] = time.perf_counter() - began
+            self._rows[task][self.column].append(time.perf_counter() - began)
 
     def __str__(self) -> str:
         """The last column is the growth between the two largest sizes."""
         lines = [["Seconds", *next(iter(self._rows.values())), "Growth"]]
         for task, row in self._rows.items():
-            times = list(row.values())
-            lines.append([task, *(f"{t:.2f}" for t in times), f"{times[-1] / times[-2]:.1f}×"])
+            times = [float(np.median(runs)) for runs in row.values()]
+            lines.append(
+                [
+                    task,
+                    *(f"{t:.2f}" if t >= 0.005 else "<0.01" for t in times),
+                    f"{times[-1] / times[-2]:.1f}×",
+                ]
+            )
         return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import func, select, text
 
-from app.store import Store
+from app.store import Store, blobs
 from app.store.database import Session
 from app.store.tables import Analysis, Blob, Layer, Recording, SegmentRow
 
@@ -58,9 +58,7 @@ def _of_upload(store: Store, digest: str) -> Iterator[str]:
         fault = "damaged"
     except FileNotFoundError:
         fault = "missing"
-    sounds = select(Recording.id).where(Recording.audio_digest == digest)
-    sources = select(Layer.recording_id).where(Layer.source_digest == digest)
     # Asked afresh, since the recording may have been deleted during the audit.
     with store.reading() as db:
-        for recording in db.scalars(sounds.union(sources)):
+        for recording in blobs.users_of(db, digest):
             yield f"An upload of recording {recording} is {fault}: {path}"

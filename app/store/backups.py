@@ -6,19 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
-from app.store import Store
+from app.store import Store, blobs
 from app.store.database import Session
 from app.store.files import DATABASE, Files
-from app.store.tables import Base, Blob, Layer, User
+from app.store.tables import Base, Blob, Layer, Recording, User
 from core.errors import InputError
-
-TRIES = 5
-
-
-class Missing(InputError):
-    """An upload's file is gone or damaged."""
 
 
 def back_up(store: Store, folder: Path) -> None:
@@ -28,15 +22,26 @@ def back_up(store: Store, folder: Path) -> None:
     store.require_current()
     with _draft(store, folder.resolve().parent) as draft:
         draft.migrate()
-        # A recording may be deleted between the snapshot and the copy of its file.
-        for _ in range(TRIES - 1):
-            with suppress(Missing):
-                _copy(store, store.files, draft)
-                break
-        else:
-            _copy(store, store.files, draft)
-        draft.engine.dispose()
+        with store.reading() as old, draft.writing() as new:
+            _copy_rows(old, new)
+        with draft.writing() as db:
+            for digest in _copy_uploads(db, store.files, draft.files):
+                _follow_deletion(store, db, digest)
+        draft.disconnect()
         draft.files.root.rename(folder)
+
+
+def _follow_deletion(store: Store, copy: Session, digest: str) -> None:
+    """A recording that was deleted while the files were copied leaves the backup too."""
+    users = blobs.users_of(copy, digest)
+    with store.reading() as db:
+        if set(users) & set(blobs.users_of(db, digest)):
+            path = store.files.blob(digest)
+            raise InputError(
+                f"The upload {path} is missing or damaged. `melograph check` says whose it is."
+            )
+    copy.execute(delete(Recording).where(Recording.id.in_(users)))
+    copy.execute(delete(Blob).where(Blob.digest == digest))
 
 
 def restore(store: Store, folder: Path) -> None:
@@ -51,7 +56,13 @@ def restore(store: Store, folder: Path) -> None:
         for path in folder.glob(f"{DATABASE}*"):
             shutil.copyfile(path, draft.files.root / path.name)
         draft.migrate()
-        _copy(draft, Files(folder), store)
+        with draft.reading() as old:
+            if missing := _copy_uploads(old, Files(folder), store.files):
+                raise InputError(
+                    f"The backup's {Files(folder).blob(missing[0])} is missing or damaged."
+                )
+            with store.writing() as new:
+                _copy_rows(old, new)
 
 
 @contextmanager
@@ -62,22 +73,21 @@ def _draft(store: Store, parent: Path) -> Iterator[Store]:
         try:
             yield draft
         finally:
-            draft.engine.dispose()
+            draft.disconnect()
 
 
-def _copy(source: Store, files: Files, target: Store) -> None:
-    with source.reading() as old, target.writing() as new:
-        for digest in old.scalars(select(Blob.digest)).all():
-            if not target.files.blob(digest).exists():
-                _copy_upload(files.blob(digest), target.files)
-        _copy_rows(old, new)
-
-
-def _copy_upload(path: Path, target: Files) -> None:
-    with suppress(FileNotFoundError), path.open("rb") as file, target.staged(file) as staged:
-        if staged.digest == path.name:
-            return target.keep(staged)
-    raise Missing(f"The upload {path} is missing or damaged. `melograph check` says whose it is.")
+def _copy_uploads(db: Session, source: Files, target: Files) -> list[str]:
+    """Gives the digests of those that are gone or damaged."""
+    digests = db.scalars(select(Blob.digest)).all()
+    for digest in digests:
+        with (
+            suppress(FileNotFoundError),
+            source.blob(digest).open("rb") as file,
+            target.staged(file) as staged,
+        ):
+            if staged.digest == digest:
+                target.keep(staged)
+    return [digest for digest in digests if not target.blob(digest).exists()]
 
 
 def _copy_rows(old: Session, new: Session) -> None:

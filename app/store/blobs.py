@@ -1,8 +1,8 @@
 """Which uploads are kept. A blob is freed when nothing refers to it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from sqlalchemy import exists, select
+from sqlalchemy import select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from app.store import Store
@@ -23,11 +23,18 @@ def free_unused(store: Store, digests: Iterable[str]) -> None:
     for digest in digests:
         with store.writing() as db:
             _lock(db, digest, 0)
-            used = exists().where(Recording.audio_digest == digest)
-            if not db.scalar(select(used | exists().where(Layer.source_digest == digest))):
+            if not users_of(db, digest):
                 db.delete(db.get_one(Blob, digest))
                 db.flush()
                 store.files.remove_blob(digest)
+
+
+def users_of(db: Session, digest: str) -> Sequence[str]:
+    """The ids of the recordings that refer to an upload."""
+    sounds = select(Recording.id).where(Recording.audio_digest == digest)
+    return db.scalars(
+        sounds.union(select(Layer.recording_id).where(Layer.source_digest == digest))
+    ).all()
 
 
 def _lock(db: Session, digest: str, size: int) -> None:

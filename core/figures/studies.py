@@ -29,7 +29,7 @@ def draw_plot(plot: dict[str, Any], image_format: ImageFormat) -> bytes:
     )
     height = max(1.2 + 0.24 * lines, HEIGHTS.get(plot["kind"], 3.0))
     width = max(11 * columns / most_columns, 6)
-    figure = Figure(figsize=(width, rows * height), layout="constrained")
+    figure = Figure(figsize=(width, rows * height))
     grid = figure.subplots(rows, columns, squeeze=False, sharey=plot["kind"] == "curves").ravel()
     for axes, panel in zip(grid, panels, strict=False):
         axes.spines[["top", "right", "left"]].set_visible(False)
@@ -38,13 +38,13 @@ def draw_plot(plot: dict[str, Any], image_format: ImageFormat) -> bytes:
         title = panel["title"]
         if plot["kind"] in ("groups", "shares"):
             title = title.replace(".", " · ").replace("_", " ")
-        axes.set_title(textwrap.fill(title, 46), loc="left", fontsize=9, color=INK)
+        axes.set_title(textwrap.fill(title, 46), loc="left", y=1, fontsize=9, color=INK)
         draw(axes, panel)
     for axes in grid[len(panels) :]:
         axes.remove()
     for text in figure.findobj(Text):
         text.set(family=label_fonts(), parse_math=False)
-    return render(figure, image_format)
+    return render(figure, image_format, to_fit=True)
 
 
 def _colour(index: int) -> str:

@@ -8,6 +8,7 @@ from threading import Lock
 
 from matplotlib import font_manager
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from core.figures import ImageFormat
 
@@ -35,9 +36,13 @@ def label_fonts() -> list[str]:
     return ["DejaVu Sans", font_manager.get_font(path).family_name]
 
 
-def render(figure: Figure, image_format: ImageFormat) -> bytes:
+def render(figure: Figure, image_format: ImageFormat, *, to_fit: bool = False) -> bytes:
+    """`to_fit` moves the panels apart until their labels have room."""
     buffer = BytesIO()
     with _drawing, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
+        if to_fit:
+            # As the figure's own engine, it would have everything drawn twice.
+            ConstrainedLayoutEngine().execute(figure)
         figure.savefig(buffer, format=image_format, dpi=120)
     return buffer.getvalue()

@@ -1,11 +1,14 @@
+import os
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from sqlalchemy import delete, update
 
 from app.settings import ServerSettings
 from app.store import Store
+from app.store.files import Files
 from app.store.tables import Layer, SegmentRow
-from benchmarks.servers import Server
+from benchmarks.servers import Server, until
 from tests.calls import analysed, correct, layer_of, ok
 from tests.conftest import new_database
 from tests.files import SYLLABLES, example_wav
@@ -52,8 +55,43 @@ def test_a_backup_taken_while_serving_restores_whole_into_the_other_database(
     with store.writing() as db:
         db.execute(update(Layer).where(Layer.id == layer_of(analysis, "pitch")).values(content=b""))
         db.execute(delete(SegmentRow).filter_by(analysis_id=analysis["id"], kind="notes"))
+    assert "missing or damaged" in copy.run("backup", tmp_path / "rotten").stderr
+    assert not (tmp_path / "rotten").exists()
     found = copy.run("check")
     assert found.returncode == 1
     assert f"An upload of recording {body['id']} is damaged" in found.stderr
     assert f"Layer {layer_of(analysis, 'pitch')}" in found.stderr
     assert f"Analysis {analysis['id']}" in found.stderr
+
+
+def test_a_recording_that_is_deleted_during_a_backup_leaves_it_whole(server, tmp_path):
+    client, backup = server.client, tmp_path / "backup"
+    uploads = [analysed(client, audio=example_wav()[:-3] + end)[1] for end in (b"abc", b"def")]
+    paths = [Files(server.data_dir).blob(one["audio"]["sha256"]) for one in uploads]
+    contents = [path.read_bytes() for path in paths]
+    # A pipe holds the backup at whichever of the two it opens first.
+    for path in paths:
+        path.unlink()
+        os.mkfifo(path)
+    with ThreadPoolExecutor() as threads:
+        saving = threads.submit(server.run, "backup", backup)
+        held, pipe = until(lambda: opened_by_a_reader(paths))
+        ok(client.delete(f"/v1/recordings/{uploads[1 - held]['id']}"))
+        paths[held].unlink()
+        paths[held].write_bytes(contents[held])
+        with pipe:
+            pipe.write(contents[held])
+    assert saving.result().stderr == ""
+    copy = Server(tmp_path, {"data_dir": backup, "workers": 0})
+    assert copy.run("check").returncode == 0
+    with copy:
+        kept = [copy.client.get(f"/v1/recordings/{one['id']}").is_success for one in uploads]
+    assert kept == [held == 0, held == 1]
+
+
+def opened_by_a_reader(pipes):
+    for place, path in enumerate(pipes):
+        with suppress(OSError):
+            descriptor = os.open(path, os.O_WRONLY | os.O_NONBLOCK)
+            os.set_blocking(descriptor, True)
+            return place, os.fdopen(descriptor, "wb")
