@@ -1,6 +1,6 @@
 /** A collection's recordings, with their metadata and the progress of their jobs. */
 
-import { all, call, isUnfinished, post } from "../api.js";
+import { all, call, get, isUnfinished, post } from "../api.js";
 import {
   button,
   clock,
@@ -48,17 +48,26 @@ export async function recordingsTab(collection, { signal }) {
     { ariaLabel: "State", onchange: draw },
   );
   const [added, statuses] = [/** @type {string[]} */ ([]), new Map()];
-  let [recordings, shown, timer] = [/** @type {any[]} */ ([]), PAGE, 0];
+  let [recordings, shown, turns] = [/** @type {any[]} */ ([]), PAGE, 0];
 
   async function refresh() {
-    clearTimeout(timer);
+    const turn = ++turns;
     const before = recordings.length;
     recordings = await all("/recordings", { collection: collection.id });
     // Drawing everything again would take away a field that is being typed in.
     if (recordings.length !== before || !before) draw();
     for (const one of recordings) if (statuses.has(one.id)) fill(statuses.get(one.id), status(one));
-    if (!signal.aborted && recordings.some((one) => isUnfinished(one.job)))
-      timer = setTimeout(guarded(refresh), 700);
+    const last = recordings.findLast((one) => isUnfinished(one.job));
+    if (last) follow(last.job, turn);
+  }
+
+  /** The list is read again as soon as the job ends, and now and then until it does. */
+  async function follow(job, turn) {
+    // A long list is costly to read, so it waits a millisecond for each recording.
+    await new Promise((rested) => setTimeout(rested, recordings.length));
+    // A job that has gone with its recording is noticed by the refresh.
+    await get(`/jobs/${job.id}?wait=1`).catch(() => null);
+    if (turn === turns && !signal.aborted) guarded(refresh)();
   }
 
   function matches(recording) {
