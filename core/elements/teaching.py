@@ -109,14 +109,20 @@ def _with_new_head(default: Network, activations: Floats, classes: Integers) -> 
     logits = activations @ default.head[:, ELEMENTS] + default.head_bias[ELEMENTS]
     truth = np.eye(len(ELEMENT_TYPES))[classes]
 
-    def cost(flat: Floats) -> tuple[float, Floats]:
-        posteriors = log_softmax(logits + inputs @ flat.reshape(-1, truth.shape[1]))
-        gradient = (inputs.T @ (np.exp(posteriors) - truth)).ravel() + TRUST_IN_DEFAULT * flat
-        return float(TRUST_IN_DEFAULT * flat @ flat / 2 - (posteriors * truth).sum()), gradient
+    # The inputs are much alike. In a basis where they are not, a fraction of the steps suffices.
+    curvature = inputs.T @ inputs / 20 + TRUST_IN_DEFAULT * np.eye(inputs.shape[1])
+    basis = np.linalg.inv(np.linalg.cholesky(curvature)).T
 
-    start = np.zeros(inputs.shape[1] * truth.shape[1])
-    change = minimize(cost, start, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x
-    change = change.reshape(-1, truth.shape[1])
+    def cost(flat: Floats) -> tuple[float, Floats]:
+        change = basis @ flat.reshape(len(basis), -1)
+        posteriors = log_softmax(logits + inputs @ change)
+        gradient = inputs.T @ (np.exp(posteriors) - truth) + TRUST_IN_DEFAULT * change
+        total = TRUST_IN_DEFAULT * np.square(change).sum() / 2 - (posteriors * truth).sum()
+        return float(total), (basis.T @ gradient).ravel()
+
+    start = np.zeros(len(basis) * truth.shape[1])
+    best = minimize(cost, start, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x
+    change = basis @ best.reshape(len(basis), -1)
     head, bias = default.head.copy(), default.head_bias.copy()
     head[:, ELEMENTS] += change[:-1] / spread[:, None]
     bias[ELEMENTS] += change[-1] - (mean / spread) @ change[:-1]
