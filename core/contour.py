@@ -64,18 +64,16 @@ class Contour:
         self, labels: Integers, types: tuple[str, ...], confidence: Floats | None = None
     ) -> list[Segment]:
         """The inverse of `label_frames`. A segment's confidence is the mean of its frames'."""
-        edges = np.flatnonzero(np.diff(labels, prepend=-1, append=-1)).tolist()
+        edges = np.flatnonzero(np.diff(labels, prepend=-1, append=-1))
+        means = [None] * (len(edges) - 1)
+        if confidence is not None and means:
+            sums = np.add.reduceat(confidence[: edges[-1]], edges[:-1])
+            means = (sums / np.diff(edges)).round(4).tolist()
+        spans = zip(pairwise(edges.tolist()), labels[edges[:-1]].tolist(), means, strict=True)
         return [
-            Segment(
-                self.edge(first),
-                self.edge(end),
-                types[labels[first]],
-                confidence=None
-                if confidence is None
-                else round(float(confidence[first:end].sum()) / (end - first), 4),
-            )
-            for first, end in pairwise(edges)
-            if labels[first] >= 0
+            Segment(self.edge(first), self.edge(end), types[label], confidence=mean)
+            for (first, end), label, mean in spans
+            if label >= 0
         ]
 
 

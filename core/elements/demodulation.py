@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from core.kernels import moving_average, turning_points
+from core.kernels import describe, moving_average, turning_points
 from core.units import HOP, Floats, Integers, runs_of
 
 JITTER_FRAMES = 0.03 / HOP
@@ -69,7 +69,7 @@ def _drift(values: Floats) -> Floats:
 
 def _extrema(modulator: Floats) -> tuple[Floats, Floats]:
     smooth = moving_average(modulator, JITTER_FRAMES)
-    points = turning_points(smooth, max(0.7 * float(smooth.std()), LEAST_SWING))
+    points = turning_points(smooth, max(0.7 * describe(smooth)[1] ** 0.5, LEAST_SWING))
     return _fit_vertices(modulator, points)
 
 

@@ -1,5 +1,6 @@
 """Where notes begin and sound, from a network on pitch and spectrum, and from the elements."""
 
+from bisect import bisect_left
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -58,13 +59,13 @@ def evidence(found: Samples, contour: Contour, elements: Segments) -> Evidence:
             )
     candidates = np.flatnonzero(strength > threshold)
     windows = sliding_window_view(np.pad(strength, NEAREST_ONSETS), 2 * NEAREST_ONSETS + 1)
-    peaks = candidates[windows[candidates].argmax(axis=1) == NEAREST_ONSETS]
-    onsets = sorted([*peaks.tolist(), *_missed_steps(contour, elements, peaks, strength)])
+    peaks = candidates[windows[candidates].argmax(axis=1) == NEAREST_ONSETS].tolist()
+    onsets = sorted([*peaks, *_missed_steps(contour, elements, peaks, strength)])
     return Evidence(onsets, found[ACTIVE] > 0.5, strength)
 
 
 def _missed_steps(
-    contour: Contour, elements: Segments, peaks: np.ndarray, strength: Samples
+    contour: Contour, elements: Segments, peaks: list[int], strength: Samples
 ) -> list[int]:
     """Two held pitches are two notes, however softly the singer moves from one to the other."""
     held = [e for e in elements if e.type != "transitory" and e.duration >= SHORTEST_STEP]
@@ -73,6 +74,6 @@ def _missed_steps(
         if abs(later.features.median_semitones - earlier.features.median_semitones) >= LEAST_STEP:
             before, after = contour.frames(earlier), contour.frames(later)
             first, end = max(before.stop - 10, before.start + 1), min(after.start + 10, after.stop)
-            if first < end and np.ptp(np.searchsorted(peaks, [first - 10, end + 10])) == 0:
+            if first < end and bisect_left(peaks, first - 10) == bisect_left(peaks, end + 10):
                 missed.append(first + int(strength[first:end].argmax()))
     return [frame for frame in missed if strength[frame] > LEAST_AT_A_STEP]

@@ -1,5 +1,6 @@
 """Turns onsets into notes. Each lasts until the next begins, or until the voice stops."""
 
+from bisect import bisect_left
 from itertools import pairwise
 
 import numpy as np
@@ -40,11 +41,11 @@ def notes_from(
     for exclusion in given.exclusions or ():
         allowed[contour.frames(exclusion)] = False
     sounding = _sounding(evidence, contour, elements) & allowed
-    cuts = np.array([start for start in starts if allowed[start]], np.int64)
+    cuts = [start for start in starts if allowed[start]]
     notes, reached = [], 0
     for first, end in runs_of(sounding).tolist():
-        low, high = np.searchsorted(cuts, [max(first - LONGEST_LEAD, reached), end])
-        inside = cuts[low:high].tolist()
+        earliest = max(first - LONGEST_LEAD, reached)
+        inside = cuts[bisect_left(cuts, earliest) : bisect_left(cuts, end)]
         if inside and not allowed[inside[0] : first].all():
             inside[0] = first
         if not inside or inside[0] > first + 2 * LONGEST_LEAD:
