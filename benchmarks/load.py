@@ -75,14 +75,16 @@ def reads(server: Server, ids: list[str], pause: float) -> list[float]:
 
 
 def under_load(server: Server, name: str, ids: list[str], long: list[str]) -> None:
-    for pause in (0.5, 0.0):
-        analyse_again(server, long * 8)
+    # Several runs without pauses, because they show every change in the machine's own speed.
+    for pause in (0.5, 0.0, 0.0, 0.0):
+        analyse_again(server, long * (10 if pause else 5))
         with ThreadPoolExecutor(CLIENTS) as clients:
             runs = [clients.submit(reads, server, ids, pause) for _ in range(CLIENTS)]
         times = [seconds for run in runs for seconds in run.result()]
+        assert not server.is_idle()
         print(
             f"{name}, pauses of {pause} s: {len(times) / SECONDS:.0f} reads a second, 95% within "
-            f"{1000 * np.percentile(times, 95):.0f} ms. Still analysing: {not server.is_idle()}"
+            f"{1000 * np.percentile(times, 95):.0f} ms"
         )
         until(server.is_idle)
 

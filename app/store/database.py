@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 from pydantic_core import from_json, to_json
-from sqlalchemy import URL, Connection, create_engine, event, text
+from sqlalchemy import URL, Connection, create_engine, event, make_url, text
 from sqlalchemy.exc import InvalidatePoolError, OperationalError, TimeoutError
 from sqlalchemy.orm import Session
 from sqlalchemy.pool import ConnectionPoolEntry
@@ -23,29 +23,30 @@ TRUSTED_SECONDS = 0.1
 
 class Database:
     def __init__(self, url: str | URL) -> None:
+        is_sqlite = make_url(url).get_backend_name() == "sqlite"
         self.engine = create_engine(
             url,
             json_serializer=lambda value: to_json(value, inf_nan_mode="null").decode(),
             json_deserializer=from_json,
+            isolation_level="SERIALIZABLE" if is_sqlite else "REPEATABLE READ",
             pool_use_lifo=True,
             pool_size=10,
             max_overflow=20,
             hide_parameters=True,
         )
-        self._writer = self.engine.execution_options(writes=True)
-        self._reader = self._glancer = self.engine
-        if self.engine.dialect.name == "sqlite":
+        if is_sqlite:
+            self._writer, self._glancer = self.engine.execution_options(writes=True), self.engine
             event.listen(self.engine, "connect", _prepare_sqlite)
             event.listen(self.engine, "begin", _begin_sqlite)
         else:
-            self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
+            self._writer = self.engine.execution_options(isolation_level="READ COMMITTED")
             self._glancer = self.engine.execution_options(isolation_level="AUTOCOMMIT")
             event.listen(self.engine, "checkout", self._ping_if_idle)
 
     @contextmanager
     def reading(self, *, one_query: bool = False) -> Iterator[Session]:
         """Sees one moment, however long it reads. One query does so without a transaction."""
-        with Session(self._glancer if one_query else self._reader) as session:
+        with Session(self._glancer if one_query else self.engine) as session:
             yield session
             # A rollback would make psycopg forget the statements that it has prepared.
             session.expunge_all()
