@@ -5,7 +5,6 @@ import logging
 import multiprocessing
 import os
 import signal
-import sys
 import time
 from collections.abc import Callable, Sequence
 from math import inf, prod
@@ -40,29 +39,41 @@ class SharedTable:
 
 
 def exit_on_signals() -> None:
-    """Quietly. Children are waited for, unless a second signal comes."""
+    """At once, and quietly. An exception could be swallowed by whatever the signal interrupts."""
+    for number in STOPS:
+        signal.signal(number, lambda *_: os._exit(0))
 
-    def stop(*_: object) -> None:
-        for number in STOPS:
-            signal.signal(number, signal.SIG_DFL)
-        sys.exit(0)
+
+def _note_signals() -> list[int]:
+    """Gives the list that they are added to. A second Ctrl+C exits, as any does in a child."""
+    noted: list[int] = []
+    parent = os.getpid()
+
+    def note(number: int, _: object) -> None:
+        if os.getpid() != parent or (noted and number == signal.SIGINT):
+            os._exit(0)
+        noted.append(number)
 
     for number in STOPS:
-        signal.signal(number, stop)
+        signal.signal(number, note)
+    return noted
 
 
 def keep_running(
     duties: Sequence[Duty], *, until_closed: Sequence[int] = (), grace: float = inf
 ) -> None:
-    """One process for each duty. At the end, they get `grace` seconds to finish their work."""
+    """One process for each duty, until a signal. They then get `grace` seconds to finish."""
+    signals = _note_signals()
     # What is loaded by now stays. Searching it for garbage would copy it, and stall the work.
     gc.freeze()
     processes = [fork(duty, place) for place, duty in enumerate(duties)]
     try:
-        while not wait(until_closed, 0.2):
+        while not (wait(until_closed, 0.2) or signals):
+            # Asking also reaps any child that was forked for a single task.
+            alive = multiprocessing.active_children()
             for place, process in enumerate(processes):
-                if (status := process.exitcode) is not None:
-                    log.warning("A process ended with status %s. Starting another.", status)
+                if process not in alive:
+                    log.warning("A process ended with status %s. Replacing it.", process.exitcode)
                     processes[place] = fork(duties[place], place)
     finally:
         _stop(processes, time.monotonic() + grace)

@@ -8,7 +8,8 @@ import argparse
 import os
 from functools import partial
 
-from celery.signals import setup_logging
+from celery.signals import setup_logging, worker_shutting_down
+from celery.worker import state
 
 from app.logs import configure_logs
 from app.processes import exit_on_signals, keep_running
@@ -47,6 +48,9 @@ def _consume(settings: ServerSettings, queues: str) -> None:
     celery = create_celery(store)
     # Without a receiver, Celery would replace our log format.
     setup_logging.connect(lambda **_: None, weak=False)
+    # It announces its shutdown on standard output, whatever it is told.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    worker_shutting_down.connect(_exit_if_idle)
 
     @celery.task(name=WORK)
     def wake(queue: QueueName) -> None:
@@ -56,6 +60,12 @@ def _consume(settings: ServerSettings, queues: str) -> None:
     celery.worker_main(
         ["--quiet", "worker", "--pool=solo", "--concurrency=1", f"--queues={queues}", *alone]
     )
+
+
+def _exit_if_idle(**_: object) -> None:
+    """Celery would wait for seconds, for messages that the ledger can replace."""
+    if not state.active_requests:
+        os._exit(0)
 
 
 if __name__ == "__main__":

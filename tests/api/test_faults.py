@@ -171,7 +171,8 @@ def test_the_api_processes_count_as_one_and_are_replaced(service):
         body = {"name": "nobody", "password": "a guess"}
         return client.post("/auth/session", json=body, headers={"X-Melograph": "1"}).status_code
 
-    until(service.is_idle)
+    # The greeting has a process of its own, until the example is done.
+    until(lambda: service.is_idle() and len(service.api()) == 2)
     first = service.api()
     assert [answered_by(pid, guess) for pid in first * 3] == [401] * 5 + [429]
     for pid in first:
@@ -189,6 +190,20 @@ def test_no_process_outlives_the_server(service, stop):
     try:
         until(lambda: not any(map(is_running, everyone)), 10)
         assert service.process.wait(10) == (0 if stop == signal.SIGTERM else -stop)
+    finally:
+        service.kill()
+        service.start()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_to_the_whole_group_ends_it_without_a_word(service, stop):
+    analysed(service.client, audio=example_wav())
+    said = service.log.stat().st_size
+    os.killpg(service.process.pid, stop)
+    try:
+        assert service.process.wait(10) == 0
+        lines = service.log.read_bytes()[said:].splitlines()
+        assert [line for line in lines if b'"level": "INFO"' not in line] == []
     finally:
         service.kill()
         service.start()
