@@ -136,6 +136,8 @@ export function form(className, submit, action, ...children) {
   return node;
 }
 
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
 export function clock(seconds, digits = 0) {
   const rounded = Number(Math.max(seconds, 0).toFixed(digits));
   const minutes = Math.floor(rounded / 60);

@@ -4,6 +4,7 @@ import { finished, formData, post } from "../api.js";
 import {
   button,
   clock,
+  counted,
   empty,
   failure,
   fileButton,
@@ -50,7 +51,7 @@ export function searchTab(collection, { query, signal }) {
       ]);
       fill(
         results,
-        h("p", {}, quiet(`Searched ${result.searched} recordings by ${result.mode}.`)),
+        h("p", {}, quiet(`Searched ${counted(result.searched, "recording")} by ${result.mode}.`)),
         rows.length ? table(["Recording", "Passage", "Score"], rows) : empty("Nothing matches."),
       );
     } catch (error) {

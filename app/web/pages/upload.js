@@ -3,6 +3,7 @@
 import { all, post } from "../api.js";
 import {
   button,
+  counted,
   failure,
   fileButton,
   fill,
@@ -58,7 +59,7 @@ async function filesIn(entry) {
 
 async function showPlan(node, collection, files, refresh) {
   if (!files.size) return;
-  fill(node, quiet(`Reading ${files.size} files…`));
+  fill(node, quiet(`Reading ${counted(files.size, "file")}…`));
   const data = new FormData();
   for (const [path, file] of files)
     data.append("file", ANNOTATION.test(path) ? file : new Blob(), path);
@@ -73,7 +74,7 @@ async function showPlan(node, collection, files, refresh) {
       {},
       `${layer.kind} `,
       quiet(
-        `${layer.path}, ${layer.count} ${layer.kind === "pitch" ? "voiced frames" : "segments"}${layer.annotator ? `, by ${layer.annotator}` : ""}`,
+        `${layer.path}, ${counted(layer.count, layer.kind === "pitch" ? "voiced frame" : "segment")}${layer.annotator ? `, by ${layer.annotator}` : ""}`,
       ),
       layer.notices.map((text) => notice(text)),
     );
@@ -106,7 +107,7 @@ async function showPlan(node, collection, files, refresh) {
   fill(
     node,
     row(
-      button(`Upload ${rows.length} ${rows.length === 1 ? "recording" : "recordings"}`, sendAll, {
+      button(`Upload ${counted(rows.length, "recording")}`, sendAll, {
         className: "primary",
         disabled: !rows.length,
       }),
@@ -121,7 +122,7 @@ async function showPlan(node, collection, files, refresh) {
       h(
         "details",
         {},
-        h("summary", { className: "quiet" }, `${skipped.length} other files`),
+        h("summary", { className: "quiet" }, counted(skipped.length, "other file")),
         skipped,
       ),
   );
