@@ -16,6 +16,7 @@ from core.units import HOP, Floats
 
 MULTIPLES = range(1, 11)
 FOLDS = 10
+REST = 3
 VARIANCE_WEIGHT = 0.1
 NARROWEST = np.array([HOP / 4, 0.001])
 
@@ -62,12 +63,14 @@ class Trial:
     def __init__(self, fold: Fold, others: Sequence[Fold]) -> None:
         cells = hmm.cells_of(*np.concatenate([one.points for one in fold.recordings]).T)
         self._votes = np.concatenate([one.votes for one in fold.recordings])
-        self._edges = np.cumsum([0, *(len(u.extent) for one in fold.recordings for u in one.runs)])
         rest = [one for other in others for one in other.recordings]
-        self._transitions = np.log(hmm.fit_transitions(rest))
+        # With a free state for the rests, one pass decodes every run.
+        self._transitions = np.pad(np.log(hmm.fit_transitions(rest)), (0, 1))
+        lengths = [len(units.extent) for one in fold.recordings for units in one.runs]
+        self._is_unit = np.insert(np.ones(len(self._votes), bool), np.cumsum(lengths), False)
         self._likelihoods = {
             (state, multiple): hmm.log_mean(
-                np.sum([other.sums[state, multiple][cells] for other in others], axis=0),
+                np.sum([other.sums[state, multiple] for other in others], axis=0)[cells],
                 sum(len(other.points[state]) for other in others),
                 state,
             )
@@ -75,12 +78,12 @@ class Trial:
         }
 
     def accuracy(self, multiples: Sequence[int]) -> float:
-        likelihoods = np.column_stack([self._likelihoods[key] for key in enumerate(multiples)])
-        runs = [likelihoods[first:end] for first, end in pairwise(self._edges.tolist())]
-        states = np.concatenate([kernels.viterbi(run, self._transitions) for run in runs])
-        # A gap between the runs lets the rule see them all at once.
-        spaced = hmm.three_unit_rule(np.insert(states, self._edges, -1))
-        right = self._votes[np.arange(len(states)), spaced[spaced >= 0]].sum()
+        likelihoods = np.full((len(self._is_unit), REST + 1), -np.inf)
+        likelihoods[~self._is_unit, REST] = 0
+        for state, multiple in enumerate(multiples):
+            likelihoods[self._is_unit, state] = self._likelihoods[state, multiple]
+        states = hmm.three_unit_rule(kernels.viterbi(likelihoods, self._transitions))
+        right = self._votes[np.arange(len(self._votes)), states[self._is_unit]].sum()
         return float(right / max(self._votes.sum(), 1))
 
 

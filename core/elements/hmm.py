@@ -10,7 +10,7 @@ from core.contour import Contour
 from core.elements.contour_units import Units, cut
 from core.layers import ELEMENT_TYPES, Segment, Segments
 from core.lazy import kernels
-from core.units import HOP, Floats, Integers, runs_of
+from core.units import HOP, Floats, Integers, Samples, runs_of
 from core.weights import bundled_file, pack, unpack
 
 STEADY, MODULATING, TRANSITORY = range(3)
@@ -25,6 +25,8 @@ EXTENTS = 0.05 * np.sinh(np.linspace(-5.5, 5.5, 401))
 
 DENSITY_FLOORS = np.array([1e-6, 1e-6, 1e-3])
 """A unit that is unlike any in the training data is a long or wide move, so transitory."""
+
+POINTS_AT_A_TIME = 256
 
 Example = tuple[Contour, Segments]
 
@@ -140,12 +142,16 @@ def log_density(recordings: Sequence[Observed], state: int, bandwidth: Floats) -
 def kernel_sums(points: Floats, bandwidth: Floats) -> Floats:
     """Over the table of durations and extents. Those of several recordings can be added."""
 
-    def bell(grid: Floats, axis: int) -> Floats:
-        squares = ((grid[:, None] - points[:, axis]) / bandwidth[axis]) ** 2
+    def bell(grid: Floats, values: Floats, width: float) -> Samples:
+        distances = (grid / width).astype(np.float32)[:, None] - (values / width).astype(np.float32)
         # Numbers that underflow are many times slower, and far below the floors.
-        return np.exp(-0.5 * np.minimum(squares, 200)) / (np.sqrt(2 * np.pi) * bandwidth[axis])
+        return np.exp(-0.5 * np.minimum(np.square(distances), 80))
 
-    return bell(DURATIONS, 0) @ bell(EXTENTS, 1).T
+    sums = np.zeros((len(DURATIONS), len(EXTENTS)))
+    for first in range(0, len(points), POINTS_AT_A_TIME):
+        durations, extents = points[first : first + POINTS_AT_A_TIME].T
+        sums += bell(DURATIONS, durations, bandwidth[0]) @ bell(EXTENTS, extents, bandwidth[1]).T
+    return sums / (2 * np.pi * bandwidth.prod())
 
 
 def log_mean(sums: Floats, count: int, state: int) -> Floats:
