@@ -2,11 +2,11 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.fft import rfft, rfftfreq
 
 from core.audio import Sound, excerpts
 from core.contour import Contour
 from core.layers import Segments, covered
+from core.spectra import powers
 from core.units import HOP, Floats
 
 RATE, STEP, WINDOW = 44_100, 256, 1536
@@ -38,12 +38,11 @@ def envelopes(
 
 
 def _level_and_centroid(audio: Sound) -> tuple[Floats, Floats]:
-    hz, parts = rfftfreq(WINDOW, 1 / RATE), []
+    hz, parts = np.fft.rfftfreq(WINDOW, 1 / RATE).astype(np.float32), []
     for _, samples, own in excerpts(audio, RATE, 2000 * STEP / RATE, 10 * STEP / RATE):
         frames = sliding_window_view(np.pad(samples, WINDOW // 2), WINDOW)[own][::STEP]
-        spectrum = np.abs(rfft(frames * np.hanning(WINDOW))) + 1e-12
-        parts.append(
-            [10 * np.log10(np.square(spectrum).sum(axis=1)), spectrum @ hz / spectrum.sum(axis=1)]
-        )
-    level, centroid = np.hstack(parts)
-    return level, centroid
+        for power in powers(frames):
+            magnitude = np.sqrt(power)
+            parts.append([power.sum(axis=1), magnitude @ hz, magnitude.sum(axis=1)])
+    energy, moment, total = np.hstack(parts, dtype=np.float64)
+    return 10 * np.log10(energy + 1e-21), moment / (total + 1e-21)

@@ -1,6 +1,7 @@
 """The modulation and the ramp of an envelope (Mehrabi 3.2.6)."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from core.lazy import kernels
 from core.shape import resample
-from core.units import HOP, Floats
+from core.units import HOP, Floats, Integers
 
 TRIM, MOST_POINTS, FEWEST_POINTS = 0.05, 500, 5
 LEAST_CHANGE = {"pitch": 0.5, "loudness": 2.5, "centroid": 40.0}
@@ -83,18 +84,10 @@ def fit_ramp(values: Floats) -> tuple[float, float, float]:
     """
     y = resample(values, min(len(values), MOST_POINTS))
     y, count = y - y.mean(), len(y)
-    t = np.arange(count, dtype=np.float64)
-    sums, moments = np.cumsum(y), np.cumsum(t * y)
-    first, last = np.triu_indices(count, 2)
-    inside = (first >= FEWEST_POINTS - 1) & (last <= count - FEWEST_POINTS)
-    first, last = first[inside], last[inside]
-    length, after = (last - first).astype(np.float64), count - 1.0 - last
-    # The regressor rises from 0 at the first knot to 1 at the second.
-    on_ramp = (moments[last] - moments[first] - first * (sums[last] - sums[first])) / length
-    product = on_ramp - sums[last]
-    total = (length + 1) / 2 + after
-    squares = (length + 1) * (2 * length + 1) / (6 * length) + after
-    variance = squares - total**2 / count
+    first, last, variance = _ramps(count)
+    sums, moments = np.cumsum(y), np.cumsum(np.arange(count) * y)
+    length, reached = last - first, sums[last]
+    product = (moments[last] - moments[first] - first * (reached - sums[first])) / length - reached
     best = int(np.argmax(product**2 / variance))
     seconds = length[best] * HOP * (len(values) - 1) / (count - 1)
     return (
@@ -102,3 +95,15 @@ def fit_ramp(values: Floats) -> tuple[float, float, float]:
         float(seconds),
         float(product[best] ** 2 / variance[best] / (y @ y or np.inf)),
     )
+
+
+@lru_cache(1)
+def _ramps(count: int) -> tuple[Integers, Integers, Floats]:
+    """Each pair of knots, and the variance of a regressor that rises from 0 to 1 between them."""
+    first, last = np.triu_indices(count, 2)
+    inside = (first >= FEWEST_POINTS - 1) & (last <= count - FEWEST_POINTS)
+    first, last = first[inside], last[inside]
+    length, after = (last - first).astype(np.float64), count - 1.0 - last
+    total = (length + 1) / 2 + after
+    squares = (length + 1) * (2 * length + 1) / (6 * length) + after
+    return first, last, squares - total**2 / count

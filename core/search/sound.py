@@ -1,15 +1,16 @@
 """Search by auditory image (Pampalk et al. 2008; Mehrabi 5.2.1), for drums and short sounds."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.fft import rfft, rfftfreq
 
 from core.audio import Sound, excerpts
 from core.layers import Segments, covered
 from core.search import Hit
+from core.spectra import powers
 from core.units import Floats, Integers, Samples, runs_of
 
 RATE, WINDOW, STEP, BANDS = 44_100, 4096, 512, 72
@@ -25,8 +26,9 @@ class Events(NamedTuple):
     edges: Integers
 
 
+@cache
 def _bands() -> Samples:
-    khz = rfftfreq(WINDOW, 1 / RATE)[1:] / 1000
+    khz = np.fft.rfftfreq(WINDOW, 1 / RATE)[1:] / 1000
     ear = -3.64 * khz**-0.8 + 6.5 * np.exp(-0.6 * (khz - 3.3) ** 2) - 1e-3 * khz**4  # Terhardt
     bark = 13 * np.arctan(0.76 * khz) + 3.5 * np.arctan((khz / 7.5) ** 2)
     weights = np.maximum(1 - np.abs(bark[:, None] * BANDS / 24 - np.arange(BANDS) - 0.5), 0)
@@ -35,12 +37,12 @@ def _bands() -> Samples:
 
 def _power(sound: Sound) -> Samples:
     """A frame ends where its step does, so that a sound at time 0 is seen to begin."""
-    bands, taper, parts = _bands(), np.hanning(WINDOW).astype(np.float32), []
+    parts = []
     for _, samples, own in excerpts(sound, RATE, 1000 * STEP / RATE, WINDOW / RATE):
         is_last = own.stop == len(samples)
         windows = sliding_window_view(np.pad(samples, WINDOW), WINDOW)
         frames = windows[own.start : own.stop + WINDOW * is_last : STEP]
-        parts.append(np.square(np.abs(rfft(frames * taper)[:, 1:])) @ bands)
+        parts += [power[:, 1:] @ _bands() for power in powers(frames)]
     return np.concatenate(parts)
 
 
@@ -60,7 +62,7 @@ def events(sound: Sound, exclusions: Segments = ()) -> Events:
         length = int(np.flatnonzero(image.max(axis=1) > 15)[-1]) + 1
         start = max(onset - 2, 0) * STEP / RATE
         end = max(min(start + length * STEP / RATE, sound.duration), start + STEP / RATE)
-        if not covered(np.linspace(start, end, 20), exclusions).any():
+        if not (exclusions and covered(np.linspace(start, end, 20), exclusions).any()):
             spans.append((start, end))
             images.append(image[:length].round().astype(np.uint8))
     return Events(
