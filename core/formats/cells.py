@@ -26,7 +26,7 @@ def is_missing(cell: str) -> bool:
 
 def is_number(cell: str) -> bool:
     cell = unicodedata.normalize("NFKC", cell).strip()
-    return bool(NUMBER.fullmatch(cell)) and (cell.count(",") < 2 or bool(GROUPED.fullmatch(cell)))
+    return bool((NUMBER.fullmatch(cell) and cell.count(",") < 2) or GROUPED.fullmatch(cell))
 
 
 def decimal_mark(cell: str) -> str:
@@ -44,7 +44,8 @@ def number_in(cell: str, decimal_marks: set[str]) -> float:
     if grouped and (grouped[1] not in ".," or (decimal_marks and grouped[1] not in decimal_marks)):
         cell = cell.replace(grouped[1], "")
     *larger, seconds = cell.replace(",", ".").split(":")
-    if len(larger) > 2 or (larger and cell.startswith("-")):
+    is_overfull = any(float(part) > 60 for part in [*larger, seconds][1:])
+    if len(larger) > 2 or is_overfull or (larger and cell.startswith("-")):
         raise ValueError(cell)
     return float(seconds) + sum(
         int(part) * 60.0**place for place, part in enumerate(larger[::-1], 1)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.errors import InputError
-from core.formats.cells import is_number
+from core.formats.cells import GROUPED, decimal_mark, is_number
 from core.formats.reading import PitchUnit, ReadOptions, Role, TimeUnit
 from core.formats.table import Table
 from core.units import PITCH_RANGE, Floats, to_hz
@@ -32,7 +32,11 @@ UNKNOWN_UNITS = {
     "st", "semitone", "semitones", "cent", "cents", "mel", "erb", "bark", "khz",
     "min", "minutes", "beat", "beats",
 }  # fmt: skip
-FILLERS = {"time", "in", "note", "number", "ss", "mm", "hh"}
+FILLERS = {"time", "in", "note", "number", "ss", "mm", "hh", "sss", "ff", "fff"}
+NOISE = FILLERS | UNKNOWN_UNITS | TIME_UNITS.keys() | PITCH_UNITS.keys()
+DECIMAL_SECONDS = re.compile(r"\b(s|ss|secs?)[.,](ms|msec)\b", re.IGNORECASE)
+"""As in ELAN's `ss.msec`."""
+OTHER_CLOCK = re.compile(r"\b((ss|sec):[a-z]+|(mm?|min)\.(ss?|sec))\b", re.IGNORECASE)
 
 LOWEST_SUNG_MIDI, HIGHEST_SUNG_MIDI = 24, 96
 LOWEST_SUNG_HZ = 82
@@ -42,11 +46,15 @@ def words(name: str) -> list[str]:
     return re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name[:80]).lower())
 
 
+def is_unit(cell: str) -> bool:
+    parts = words(cell)
+    return bool(parts) and NOISE.issuperset(parts)
+
+
 def _stem(name: str) -> str:
     """A name without its unit: `Start time (ms)` gives `start`."""
     parts = words(name)
-    noise = FILLERS | UNKNOWN_UNITS | TIME_UNITS.keys() | PITCH_UNITS.keys()
-    telling = [part for part in parts if part not in noise]
+    telling = [part for part in parts if part not in NOISE]
     return "".join(telling or [part for part in parts if part != "note"][:1])
 
 
@@ -86,6 +94,9 @@ class Columns:
     def name(self, role: Role) -> str:
         return self.table.header[self.roles.index(role)] if self.table.header else ""
 
+    def cells(self, role: Role) -> list[str]:
+        return self.table.columns[self.roles.index(role)]
+
     def numbers(self, role: Role) -> Floats:
         if role not in self:
             raise InputError(f"It has no column for the {role}. Say what each is with `columns`.")
@@ -96,6 +107,8 @@ class Columns:
         if np.isnan(values).any():
             raise self.table.fault(int(np.isnan(values).argmax()), f"has no {role}")
         unit = self.options.time_unit or self._time_unit(role) or self._time_unit("start")
+        if unit in ("ms", "samples"):
+            self._refuse_grouping(role)
         if unit == "samples" or (unit is None and self.options.sample_rate):
             if not self.options.sample_rate:
                 raise InputError("Its times are in samples or frames. Give their `sample_rate`.")
@@ -103,10 +116,28 @@ class Columns:
         return values / 1000 if unit == "ms" else values
 
     def _time_unit(self, role: Role) -> TimeUnit | None:
+        if other := OTHER_CLOCK.search(self.name(role)[:80]):
+            raise InputError(f"Its times are written as {other[0]}. Convert them to seconds.")
+        if DECIMAL_SECONDS.search(self.name(role)) or all(":" in cell for cell in self.cells(role)):
+            return "s"
         parts = words(self.name(role))
         if unknown := UNKNOWN_UNITS.intersection(parts):
             raise InputError(f"Its times are in {unknown.pop()}. Convert them to seconds.")
         return next((TIME_UNITS[part] for part in parts if part in TIME_UNITS), None)
+
+    def _refuse_grouping(self, role: Role) -> None:
+        """In small units, 1,200 may well be 1200, unless another time shows the decimal mark."""
+        timed: list[Role] = ["start", "end", "duration"]
+        cells = (cell.strip() for one in timed if one in self for cell in self.cells(one))
+        if any(decimal_mark(cell) in (".", ",") for cell in cells):
+            return
+        for row, cell in enumerate(self.cells(role)):
+            if (grouped := GROUPED.fullmatch(cell.strip())) and grouped[1] in ".,":
+                raise self.table.fault(
+                    row,
+                    f"has {cell.strip()}, which could be thousands or a fraction. Save the times "
+                    "without a thousands separator, or in seconds",
+                )
 
     def hz(self, *, whole_numbers_are_midi: bool = False) -> Floats:
         """The pitch column, with NaN where it is empty, zero or negative."""

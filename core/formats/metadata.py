@@ -11,7 +11,8 @@ from core.errors import InputError
 from core.formats import checked, xlsx
 from core.formats.cells import unguarded
 from core.formats.reading import ReadOptions, Source
-from core.formats.table import MOST_COLUMNS, SAMPLE_LINES, Rows, split_rows
+from core.formats.table import MOST_COLUMNS, SAMPLE_LINES, Rows, separator_of, split_rows
+from core.pairing.names import key_of
 
 EXTENSION = re.compile(r"\.(wav|flac|mp3|m4a|aiff?|ogg|opus|mp4|mov|webm|csv|txt)$", re.IGNORECASE)
 KEY_NAMES = ("recording", "recordingname", "filename", "file", "name", "track", "trackid", "id")
@@ -29,9 +30,8 @@ class MetadataTable:
 
 def name_key(name: str) -> str:
     """What stays the same when a name is typed in another way."""
-    return re.sub(
-        r"[\W_]+", "", unicodedata.normalize("NFKC", EXTENSION.sub("", name.strip())).casefold()
-    )
+    plain = unicodedata.normalize("NFKC", EXTENSION.sub("", name.strip()))
+    return key_of(re.findall(r"[^\W_]+", plain))
 
 
 def read_metadata(
@@ -42,7 +42,7 @@ def read_metadata(
         if xlsx.recognises(source):
             rows, lines = xlsx.chosen_sheet(source.data, source.options.tier, "metadata")[1]
         else:
-            rows, lines = split_rows(source.text, _evenness)
+            rows, lines = split_rows(source.text, separator_of(source.text, _evenness))
         notices = [f"{name}: {doubt}" for doubt in source.doubts]
         return replace(_match(rows, lines, recordings), notices=notices)
     except InputError as error:

@@ -1,7 +1,7 @@
 """MIDI notes. A bend that is in force when a note begins is part of its pitch."""
 
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from io import BytesIO
 from typing import Any
 
@@ -16,6 +16,8 @@ from core.units import to_hz, to_semitones
 
 BEND_PER_SEMITONE = 4096
 """At the General MIDI range of two semitones."""
+PARAMETER, OTHER_PARAMETER, SEMITONES, CENTS = (101, 100), (99, 98), 6, 38
+"""Controllers. Registered parameter 0 is the range of a bend."""
 DRUMS = 9
 LARGEST_MIDI = 8 << 20
 TICKS_PER_BEAT, DEFAULT_TEMPO = 5000, 500_000
@@ -38,8 +40,8 @@ def read(source: Source) -> Reading:
         raise InputError("It is a MIDI file that is truncated or corrupt.") from error
     if file.ticks_per_beat <= 0:
         raise InputError("It counts time in video frames. Save it with ticks per beat.")
-    clock = _clock(file)
-    tiers = [tier for track in file.tracks for tier in _tiers(track, clock, source)]
+    clock, texts = _clock(file), _texts(file, source)
+    tiers = [tier for track in file.tracks for tier in _tiers(track, clock, texts)]
     chosen = tiers[choose_among([t.name for t in tiers], source.options.tier, "track of notes")]
     return read_tiers([chosen], source.kind, source.options.model_copy(update={"tier": 1}))
 
@@ -55,29 +57,52 @@ def _clock(file: Any) -> tuple[np.ndarray, np.ndarray]:
     return at, np.concatenate([[0], np.cumsum(np.diff(at) * tempos / 1e6 / file.ticks_per_beat)])
 
 
-def _tiers(track: Any, clock: tuple[np.ndarray, np.ndarray], source: Source) -> list[Tier]:
+@dataclass
+class _Wheel:
+    """The pitch wheel of one channel."""
+
+    position: int = 0
+    reach: dict[int, int] = field(default_factory=lambda: {SEMITONES: 2, CENTS: 0})
+    chosen: dict[int, int] = field(default_factory=dict)
+
+    def control(self, number: int, value: int) -> None:
+        if number in PARAMETER:
+            self.chosen[number] = value
+        elif number in OTHER_PARAMETER:
+            self.chosen.clear()
+        elif number in self.reach and self.chosen == dict.fromkeys(PARAMETER, 0):
+            self.reach[number] = value
+
+    @property
+    def semitones(self) -> float:
+        reach = self.reach[SEMITONES] + self.reach[CENTS] / 100
+        return self.position / BEND_PER_SEMITONE * reach / 2
+
+
+def _tiers(track: Any, clock: tuple[np.ndarray, np.ndarray], texts: dict[str, str]) -> list[Tier]:
     """One for each channel."""
     times = np.interp(np.cumsum([message.time for message in track], dtype=np.float64), *clock)
     notes: dict[int, list[Segment]] = defaultdict(list)
     sounding: dict[tuple[int, int], list[Segment]] = defaultdict(list)
-    bends: dict[int, float] = defaultdict(float)
+    wheels: dict[int, _Wheel] = defaultdict(_Wheel)
     lyrics: dict[float, str] = {}
     for time, message in zip(times.tolist(), track, strict=True):
         if message.type == "pitchwheel":
-            bends[message.channel] = message.pitch / BEND_PER_SEMITONE
+            wheels[message.channel].position = message.pitch
+        elif message.type == "control_change":
+            wheels[message.channel].control(message.control, message.value)
         elif message.type == "lyrics":
-            lyrics[time] = _decoded(message.text, source)
+            lyrics[time] = texts[message.text]
         elif message.type in ("note_on", "note_off") and message.channel != DRUMS:
             held = sounding[message.channel, message.note]
             if message.type == "note_on" and message.velocity:
-                held.append(
-                    Segment(time, time, hz=float(to_hz(message.note + bends[message.channel])))
-                )
+                pitch = message.note + wheels[message.channel].semitones
+                held.append(Segment(time, time, hz=float(to_hz(pitch))))
             elif held:
                 notes[message.channel].append(replace(held.pop(0), end=time))
     for (channel, _), held in sounding.items():
         notes[channel] += [replace(note, end=float(times[-1])) for note in held]
-    name = _decoded(track.name, source) or "track"
+    name = texts[track.name] or "track"
     return [
         Tier(
             name if len(notes) == 1 else f"{name}, channel {channel + 1}",
@@ -88,10 +113,15 @@ def _tiers(track: Any, clock: tuple[np.ndarray, np.ndarray], source: Source) -> 
     ]
 
 
-def _decoded(text: str, source: Source) -> str:
-    """mido reads every text as Latin-1."""
-    data = text.encode("latin-1").replace(b"\0", b"")
-    return Source(data, source.kind, source.options).text.strip() if data else ""
+def _texts(file: Any, source: Source) -> dict[str, str]:
+    """mido reads them as Latin-1. One syllable is too little to tell the real encoding from."""
+    raw = ["", *(track.name for track in file.tracks)]
+    raw += [one.text for track in file.tracks for one in track if one.type == "lyrics"]
+    lines = "".join(text.replace("\0", "").replace("\n", " ") + "\n" for text in raw)
+    together = replace(source, data=lines.encode("latin-1"))
+    decoded = map(str.strip, together.text.split("\n"))
+    source.encoding = together.encoding
+    return defaultdict(str, zip(raw, decoded, strict=False))
 
 
 def write(recording: Annotated) -> bytes:

@@ -46,7 +46,11 @@ class ReadOptions(Section):
     time_unit: TimeUnit | None = None
     sample_rate: float | None = Field(None, ge=1, description="For times that are in samples.")
     least_confidence: float = Field(
-        0.5, ge=0, le=1, description="Decides voicing where every row of a track has a pitch."
+        0.5,
+        ge=0,
+        le=1,
+        description="Decides voicing if every row has a pitch, or if a `voiced` column is a "
+        "probability.",
     )
     type: str | None = Field(
         None, max_length=40, description="The type or label of segments that have none."

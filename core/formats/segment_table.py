@@ -58,7 +58,7 @@ def read_segments(table: Table, kind: SegmentKind, options: ReadOptions) -> Read
         if "pitch" in columns
         else np.full(len(start), np.nan)
     )
-    labels = table.columns[roles.index("label")] if "label" in columns else [""] * len(start)
+    labels = columns.cells("label") if "label" in columns else [""] * len(start)
     extras = _extra_columns(table, roles)
     segments = [
         Segment(

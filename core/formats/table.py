@@ -64,18 +64,17 @@ class Table:
         return values
 
 
-def split_rows(
-    text: str, score: Callable[[list[str], str], float] | None = None
-) -> tuple[Rows, list[int]]:
-    """The rows of delimited text that hold anything, and their line numbers.
-
-    `score` rates a separator on some lines. By default, the best gives the most rows of times.
-    """
+def separator_of(text: str, score: Callable[[list[str], str], float] | None = None) -> str:
+    """`score` rates a separator on some lines. By default, the one with the most times wins."""
     sample = [
         line[:4000]
         for line in islice(filter(str.strip, io.StringIO(text[: 1 << 20], None)), SAMPLE_LINES)
     ]
-    separator = max(SEPARATORS, key=lambda mark: (score or _numeric_rows)(sample, mark))
+    return max(SEPARATORS, key=lambda mark: (score or _numeric_rows)(sample, mark))
+
+
+def split_rows(text: str, separator: str) -> tuple[Rows, list[int]]:
+    """The rows of delimited text that hold anything, and their line numbers."""
     stream = io.StringIO(text, None)
     lines = (
         (line.strip().replace("\t", " ") + "\n" for line in stream) if separator == " " else stream

@@ -26,6 +26,9 @@ PITCH = {
     "clock": "time,f0\n0:01.00,220.5\n0:01.01,0\n0:01.02,1046.5\n0:01.03,221\n",
     "CREPE": "time,frequency,confidence\n1,220.5,.9\n1.01,80,.1\n1.02,1046.5,.9\n1.03,221,.9\n",
     "voicing column": "t,f0,voiced\n1,220.5,True\n1.01,80,False\n1.02,1046.5,T\n1.03,221,True\n",
+    "voicing as floats": "t,f0,voiced\n1,220.5,1.000\n1.01,80,0.000\n1.02,1046.5,1e0\n1.03,221,1\n",
+    "voicing as chances": "t,f0,voicing\n1,220.5,.9\n1.01,80,.01\n1.02,1046.5,.6\n1.03,221,.9\n",
+    "in German": "t;f0;voiced\n1;220,5;WAHR\n1,01;80;FALSCH\n1,02;1046,5;WAHR\n1,03;221;WAHR",
 }
 
 
@@ -66,11 +69,51 @@ def test_times_with_five_significant_digits_are_still_one_frame_each():
         "0.5 0.9 220\n1.0 1.3 440\n1.5 2.0 220\n",
         "0.5,0.9,57\n1.0,1.3,69\n1.5,2.0,57\n",
         "TIME,VALUE,DURATION,LEVEL,LABEL\n0.5,220,0.4,1\n1.0,440,0.3,1\n1.5,220,0.5,1\n",
+        "Start (s)  End (s)  Pitch (Hz)\n0.5  0.9  220\n1.0  1.3  440\n1.5  2.0  220\n",
+        "Start time End time Pitch in Hz\n0.5 0.9 220\n1.0 1.3 440\n1.5 2.0 220\n",
+        "onset (in ms) offset (in ms) midi\n500 900 57\n1000 1300 69\n1500 2000 57\n",
+        "start end hz label\n0.5 0.9 220\n1.0 1.3 440\n1.5 2.0 220\n",
+        "start,end,pitch\nms,ms,MIDI\n500,900,57\n1000,1300,69\n1500,2000,57\n",
         "midi;Offset;Onset\n57;2;1,5\n57;0,9;0,5\n69;1,3;1\n",
     ],
 )
 def test_note_layouts_are_told_apart(text):
     assert spans(read(text, "notes")) == [(0.5, 0.9, 220), (1, 1.3, 440), (1.5, 2, 220)]
+
+
+@pytest.mark.parametrize(
+    ("unit", "start", "end"),
+    [
+        ("- ss.msec", "1.200", "62.500"),
+        ("- hh:mm:ss.ms", "00:00:01.200", "00:01:02.500"),
+        ("- msec", "1200", "62500"),
+        ("(min:sec)", "0:01.2", "1:02.5"),
+        ("(ms)", "1,200.0", "62,500.0"),
+        ("(ms)", "1 200", "62 500"),
+    ],
+)
+def test_a_header_may_say_how_times_are_written(unit, start, end):
+    text = f"Begin Time {unit}\tEnd Time {unit}\tsyllable\n{start}\t{end}\tma\n"
+    assert spans(read(text, "syllables")) == [(1.2, 62.5, "ma")]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "cause"),
+    [
+        ("start (ms);end (ms)\n950;1,200\n", "notes", "1,200, which could be thousands"),
+        ("start (ms);end (ms)\n1.200;62.500\n", "notes", "1.200, which could be thousands"),
+        ("start (mm.ss),end (mm.ss)\n0.59,1.02\n", "notes", "written as mm.ss"),
+        ("start (mm:ss:ff),end\n0:01:05,0:02:10\n", "notes", "written as ss:ff"),
+        ("Start point End point Level\n1 2 80\n", "notes", "5 words, and its rows have 3"),
+        ("start,end\n0:01:200,0:02:500\n", "notes", "'0:01:200' where a number belongs"),
+        ("t,f0,voiced\n0,220,1\n0.01,220,\n", "pitch", "Line 3 does not say whether"),
+        ("t,f0,voicing\n0,220,3\n0.01,220,97\n", "pitch", "Line 2 does not say whether"),
+        ("t,f0,voiced\n0,220,oui\n0.01,220,non\n", "pitch", "Line 2 has 'oui'"),
+    ],
+)
+def test_times_and_flags_with_two_readings_are_refused(text, kind, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text, kind)
 
 
 def test_an_ambiguous_table_lists_its_readings_and_then_takes_one():

@@ -43,3 +43,8 @@ def test_metadata_tables_give_one_result(data):
 def test_an_unclear_metadata_table_is_refused(text, cause):
     with pytest.raises(InputError, match=cause):
         read_metadata(text.encode(), ["a", "c"], name="t")
+
+
+def test_numbers_in_a_name_stay_apart():
+    table = read_metadata(b"recording,singer\nS1-11,a\ns11_1,b\n", ["s1_11"], name="t")
+    assert (table.fields, table.unmatched) == ({"s1_11": {"singer": "a"}}, ["s11_1"])

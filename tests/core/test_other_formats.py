@@ -83,6 +83,37 @@ def test_midi_follows_changes_of_tempo_in_another_track():
     assert spans(read(buffer.getvalue(), "notes")) == [(0, 1.5, 440)]
 
 
+def midi(messages):
+    buffer = io.BytesIO()
+    mido.MidiFile(tracks=[mido.MidiTrack(messages)]).save(file=buffer)
+    return buffer.getvalue()
+
+
+A4 = [mido.Message("note_on", note=69), mido.Message("note_off", note=69, time=480)]
+
+
+@pytest.mark.parametrize(
+    ("controls", "semitones"),
+    [
+        ([], 1),
+        ([(101, 0), (100, 0), (6, 12), (38, 50)], 6.25),
+        ([(101, 0), (100, 0), (99, 1), (6, 12)], 1),
+    ],
+)
+def test_a_midi_bend_has_the_range_that_the_file_sets(controls, semitones):
+    setting = [mido.Message("control_change", control=c, value=v) for c, v in controls]
+    (note,) = read(midi([*setting, mido.Message("pitchwheel", pitch=4096), *A4]), "notes")
+    assert note.hz == pytest.approx(440 * 2 ** (semitones / 12))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gb18030"])
+def test_midi_lyrics_share_one_encoding(encoding):
+    words = list("看大王在帐中和衣睡稳我这里出帐外且散愁情")
+    lyrics = [mido.MetaMessage("lyrics", text=w.encode(encoding).decode("latin-1")) for w in words]
+    notes = read(midi([message for one in lyrics for message in (one, *A4)]), "notes")
+    assert [note.label for note in notes] == words
+
+
 def test_audacity_labels_with_decimal_commas_and_frequency_lines():
     text = '0,500000\t1,000000\t"ma\n\\\t100,0\t200,0\n1,000000\t2,000000\tla la\n'
     assert spans(read(text, "syllables")) == [(0.5, 1, '"ma'), (1, 2, "la la")]
