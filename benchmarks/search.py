@@ -29,7 +29,7 @@ def reciprocal_ranks(
     ranks = []
     for index, own in enumerate(tunes.values()):
         for query in [outline for person, outline in own if person != kept[index][0]]:
-            hits = melody.search(query, [outline for _, outline in kept], 100) if query.size else []
+            hits = melody.search(query, [outline for _, outline in kept]) if query.size else []
             order = list(dict.fromkeys(hit.source for hit in hits))
             ranks.append(1 / (order.index(index) + 1) if index in order else 0.0)
     return ranks
@@ -62,7 +62,7 @@ def main() -> None:
         for step in range(-5, 5)
     ]
     query, joined = tunes[min(tunes)][0][1], np.hstack(corpus)[1]
-    ours = cpu_seconds(lambda: melody.search(query, corpus, 20))
+    ours = cpu_seconds(lambda: melody.search(query, corpus))
     theirs = cpu_seconds(lambda: librosa.sequence.dtw(query[1], joined, subseq=True), 1)
     print(
         f"Ten hours in every key: {ours:.3f} s. librosa in one key: {theirs:.2f} s, or "

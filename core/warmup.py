@@ -11,7 +11,7 @@ def warm_up() -> None:
     for tracker in ("auto", "melody"):
         analyse(example().sing(), settings=Settings.model_validate({"pitch": {"tracker": tracker}}))
     tune = melody.outline(example().track())
-    melody.search(tune, [tune], 1)
+    melody.search(tune, [tune])
     software()
 
 

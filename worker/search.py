@@ -1,6 +1,7 @@
 """The job behind a search."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from app.store import Store, jobs, searches
 from app.store.searches import Searched
@@ -28,27 +29,29 @@ def run_search(store: Store, job: Job, progress: Progress) -> None:
                 for one in searches.searched(store, db, job)
                 if mode == "melody" or one.recording.audio
             ]
-            hits = _search(mode, audio, pitch, corpus, asked["limit"] + 1, progress)
+            hits = _search(mode, audio, pitch, corpus, progress)
     except InputError:
         searches.query_file(store, job).unlink(missing_ok=True)
         raise
+    # A passage always matches itself, and one of many sounds does so many times.
+    others = (
+        (corpus[source].recording, start, end, score)
+        for source, start, end, score in hits
+        if corpus[source].recording.id != asked.get("recording")
+        or min(end, asked["end"]) - max(start, asked["start"]) < (end - start) / 2
+    )
     items = [
         {
-            "recording": corpus[source].recording.id,
-            "name": corpus[source].recording.name,
+            "recording": recording.id,
+            "name": recording.name,
             "start": round(start, 3),
             "end": round(end, 3),
             "score": score,
         }
-        for source, start, end, score in hits
-        # A passage always matches itself.
-        if corpus[source].recording.id != asked.get("recording")
-        or min(end, asked["end"]) - max(start, asked["start"]) < (end - start) / 2
+        for recording, start, end, score in islice(others, asked["limit"])
     ]
     with store.writing() as db:
-        jobs.succeed(
-            db, job, {"mode": mode, "searched": len(corpus), "items": items[: asked["limit"]]}
-        )
+        jobs.succeed(db, job, {"mode": mode, "searched": len(corpus), "items": items})
     searches.query_file(store, job).unlink(missing_ok=True)
 
 
@@ -57,7 +60,6 @@ def _search(
     audio: Sound | None,
     pitch: PitchTrack,
     corpus: list[Searched],
-    limit: int,
     progress: Progress,
 ) -> list[Hit]:
     def each() -> Iterator[Searched]:
@@ -66,8 +68,8 @@ def _search(
             yield one
 
     if mode == "melody" or audio is None:
-        return melody.search(melody.outline(pitch), [one.outline() for one in each()], limit)
+        return melody.search(melody.outline(pitch), [one.outline() for one in each()])
     query = sound.events(audio)
     if not len(query.spans):
         raise InputError("No sound begins in the query. Record it again, from before its start.")
-    return sound.search(query, (one.events() for one in each()), limit)
+    return sound.search(query, (one.events() for one in each()))

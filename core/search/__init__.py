@@ -42,9 +42,9 @@ def mode_for(pitch: PitchTrack, audio: Audio | None, asked: Mode | None) -> Mode
     ).mean(axis=1)
     sustained = (power > power.max() / 4).sum() * 220 / audio.rate
     if asked is None and voiced > 0.15 and sustained > 0.6 * voiced:
-        raise InputError(f"{too_short}, or set `mode` to `sound`.")
+        raise InputError(f"{too_short}, or search by sound (`mode`).")
     if asked is None and audio.duration > 1 and np.quantile(power, 0.1) > power.max() / 4:
         raise InputError(
-            "The query holds only steady noise. Check the microphone, or set `mode` to `sound`."
+            "The query holds only steady noise. Check the microphone, or search by sound (`mode`)."
         )
     return "sound"

@@ -36,7 +36,7 @@ def outline(pitch: PitchTrack, exclusions: Segments = ()) -> Floats:
     return np.stack([(np.repeat(filled, lengths) + offsets) * STEP, np.repeat(medians, lengths)])
 
 
-def search(query: Floats, outlines: Sequence[Floats], limit: int) -> list[Hit]:
+def search(query: Floats, outlines: Sequence[Floats]) -> list[Hit]:
     """The best passages, which do not overlap."""
     asked = query[1].astype(np.float32)
     beyond = np.full(int(OVERHANG * len(asked)), warping.BEYOND)
@@ -56,12 +56,7 @@ def search(query: Floats, outlines: Sequence[Floats], limit: int) -> list[Hit]:
     hits: list[Hit] = []
     taken = np.zeros(len(corpus), bool)
     for cost, source, start, last in sorted(found):
-        if (
-            len(hits) < limit
-            and cost < 1
-            and taken[start : last + 1].mean() < 0.3
-            and outlines[source].size
-        ):
+        if cost < 1 and taken[start : last + 1].mean() < 0.3 and outlines[source].size:
             times = outlines[source][0].take(
                 np.array([start, last]) - firsts[source] - len(beyond), mode="clip"
             )

@@ -72,7 +72,7 @@ def events(sound: Sound, exclusions: Segments = ()) -> Events:
     )
 
 
-def search(query: Events, recordings: Iterable[Events], limit: int) -> list[Hit]:
+def search(query: Events, recordings: Iterable[Events]) -> list[Hit]:
     """For the query's fullest sound. The shorter of two images is padded with silence."""
     asked = max(np.split(query.images, query.edges[1:-1]), key=np.sum).astype(np.float32)
     hits = []
@@ -86,4 +86,4 @@ def search(query: Events, recordings: Iterable[Events], limit: int) -> list[Hit]
                 max(both - 2 * np.vdot(image[:shared], asked[:shared]), 0) / np.vdot(asked, asked)
             )
             hits.append(Hit(source, start, end, 1 / (1 + float(distance))))
-    return sorted(hits, key=lambda hit: -hit.score)[:limit]
+    return sorted(hits, key=lambda hit: -hit.score)

@@ -77,6 +77,15 @@ def test_an_unpitched_query_finds_its_drum(server, client, collection):
     assert not list(server.data_dir.glob("scratch/query*"))
 
 
+def test_a_passage_of_many_sounds_does_not_crowd_out_the_others(client, collection):
+    random = np.random.default_rng(0)
+    beats = np.concatenate([np.tile(drum("snare", random), 8), np.tile(drum("hat", random), 4)])
+    recording = analysed(client, audio=wav(Audio(beats / 2, RATE)), collection=collection)[1]["id"]
+    asked = {"recording": recording, "start": 0, "end": 3.9, "mode": "sound", "limit": 3}
+    found = ok(search(client, collection, **asked))["result"]["items"]
+    assert [item["start"] > 3.9 for item in found] == [True] * 3
+
+
 @pytest.mark.parametrize(
     ("audio", "cause"),
     [
