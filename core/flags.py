@@ -15,12 +15,14 @@ from core.misalignment import (
     misalignment,
 )
 from core.supplied import OVERHANG
-from core.units import HOP, runs_of
+from core.units import HOP, Floats, runs_of
 
 FlagType = Literal["octave_jump", "no_pitch", "past_the_end", "outdated"]
 FOLLOW_PITCH: tuple[LayerKind, ...] = ("elements", "notes", "ornaments", "detections")
 SUNG_KINDS = (*FOLLOW_PITCH, "syllables")
 OCTAVE_SLACK, LEAP_FRAMES, LONGEST_OCTAVE_ERROR = 2.0, 3, 3.0
+FURTHEST_SUNG, LONGEST_STRAY = 21.0, 1.0
+"""Semitones from the tune, and seconds."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ def find_flags(
 ) -> tuple[list[Segment], list[str]]:
     """`changed` holds the stretches of pitch that were corrected since each layer was made."""
     flags = octave_jumps(contour)
+    flags += strays(contour, Timeline(flags))
     notices = [
         f"The pitch may be an octave off. The flags mark where: {len(flags)} in all."
     ] * bool(flags)
@@ -87,8 +90,7 @@ def octave_jumps(contour: Contour) -> list[Segment]:
     for run in np.unique(np.searchsorted(contour.runs[:, 0], places, "right") - 1):
         first, end = contour.runs[run]
         edges = [first, *places[(places > first) & (places < end)], end]
-        reach = int(LONGEST_OCTAVE_ERROR / HOP)
-        usual = np.nanmedian(pitch[max(first - reach, 0) : end + reach])
+        usual = _usual(pitch, first, end)
         levels = [float(np.median(pitch[a:b])) for a, b in pairwise(edges)]
         distances = np.abs(np.array(levels) - usual)
         for index, level in enumerate(levels):
@@ -97,3 +99,23 @@ def octave_jumps(contour: Contour) -> list[Segment]:
                 span = contour.edge(int(edges[index])), contour.edge(int(edges[index + 1]))
                 flags.append(Segment(*span, "octave_jump", features=features))
     return flags
+
+
+def strays(contour: Contour, flagged: Timeline) -> list[Segment]:
+    """Brief pitches far from the tune, which need no leap, as when a hiss is tracked."""
+    pitch, flags = contour.semitones, []
+    sample = pitch[contour.tracked][::16]
+    overall = np.median(sample) if len(sample) else np.nan
+    for first, end in runs_of(np.abs(pitch - overall) > FURTHEST_SUNG).tolist():
+        span = contour.edge(first), contour.edge(end)
+        if (end - first) * HOP <= LONGEST_STRAY and not flagged.during(*span):
+            distance = _usual(pitch, first, end) - float(np.median(pitch[first:end]))
+            if abs(distance) > FURTHEST_SUNG:
+                features = FlagFeatures("pitch", round(distance / 12))
+                flags.append(Segment(*span, "octave_jump", features=features))
+    return flags
+
+
+def _usual(pitch: Floats, first: int, end: int) -> float:
+    reach = int(LONGEST_OCTAVE_ERROR / HOP)
+    return float(np.nanmedian(pitch[max(first - reach, 0) : end + reach]))

@@ -59,7 +59,8 @@ def track(
     signal = signal or for_analysis(sound)
     if signal.duration < SHORTEST_CLIP:
         frames = int(signal.duration / HOP) + 1
-        return PitchTrack(0.0, HOP, np.full(frames, np.nan), np.zeros(frames), settings.tracker)
+        name = "yin" if settings.tracker == "auto" else settings.tracker
+        return PitchTrack(0.0, HOP, np.full(frames, np.nan), np.zeros(frames), name)
     if settings.separation:
         sound = signal = import_module("core.pitch.extras.open_unmix").voice_of(
             sound, portion(progress, 0, 0.8)

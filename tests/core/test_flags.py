@@ -47,3 +47,9 @@ def test_a_pitch_track_at_the_wrong_time_is_remarked_on():
 def test_a_label_past_the_end_is_flagged():
     (flag,) = analyse(layers=Layers(pitch=example().track(), syllables=[Segment(4.5, 6)])).flags
     assert (flag.type, flag.features.layer) == ("past_the_end", "syllables")
+
+
+def test_a_burst_far_above_the_tune_is_flagged_but_a_high_passage_is_not():
+    hz = np.repeat([220, 0, 1760, 0, 220, 0, 880], [200, 20, 10, 20, 400, 50, 150])
+    (flag,) = analyse(layers=Layers(pitch=PitchTrack(0, 0.01, hz))).flags
+    assert (flag.start, flag.features.octaves) == (pytest.approx(2.2, abs=0.01), -3)

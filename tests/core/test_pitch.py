@@ -79,3 +79,7 @@ def test_a_long_note_has_no_seams():
 def test_impossible_audio_is_refused(samples, rate, cause):
     with pytest.raises(InputError, match=cause):
         track(Audio(samples, rate))
+
+
+def test_a_clip_too_short_to_track_names_the_same_tracker_as_other_solos():
+    assert track(Audio(np.zeros(100), 8000)).tracker == "yin"
