@@ -6,6 +6,7 @@ import typer
 
 from app.cli.client import DEFAULT_URL, Client, Token, Url
 from app.cli.progress import progress_bar
+from core.wording import counted
 
 if TYPE_CHECKING:
     from core.formats.metadata import MetadataTable
@@ -80,20 +81,31 @@ def import_folder(
         summary = importer.summary
     else:
         layers = sum(len(one.layers) for one in plan.recordings)
-        summary = f"Found {len(plan.recordings)} recordings with {layers} layers. Nothing was sent."
-    for remark in [*plan.remarks, summary]:
+        recordings = counted(len(plan.recordings), "recording")
+        summary = f"Found {recordings} with {counted(layers, 'layer')}. Nothing was sent."
+    for remark in [*plan.remarks, *_whose(plan), summary]:
         _say(remark)
     if plan.skipped and not dry_run:
-        _say(f"{len(plan.skipped)} files are copies or of other kinds. --dry-run lists them.")
+        _say(f"Skipped {counted(len(plan.skipped), 'file')}. --dry-run says why.")
     for path, problem in sorted(plan.problems.items()):
         print(_printable(f"Problem with {path}: {problem}"), file=sys.stderr)
     raise typer.Exit(1 if plan.problems or not plan.recordings else 0)
 
 
+def _whose(plan: "Plan") -> list[str]:
+    later = (layers for one in plan.recordings for layers in one.batches()[1:])
+    names = sorted({layer.annotator for layers in later for layer in layers if layer.annotator})
+    return [
+        f"The layers by {', '.join(names)} go into their own analyses. To use those in an export "
+        "or a study, name the `annotator`."
+    ] * bool(names)
+
+
 def _describe(table: "MetadataTable", name: str) -> None:
-    _say(f"{name} describes {len(table.fields)} recordings, by its column {table.key!r}.")
+    described = counted(len(table.fields), "recording")
+    _say(f"{name} describes {described}, by its column {table.key!r}.")
     if rows := table.unmatched:
-        _say(f"{len(rows)} of its rows name no recording, such as {rows[0]!r}.")
+        _say(f"It has {counted(len(rows), 'row')} for no recording, such as {rows[0]!r}.")
 
 
 def _show(plan: "Plan") -> None:

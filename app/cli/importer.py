@@ -12,6 +12,7 @@ from app.cli.client import Client, Refused
 from core.pairing.contents import Found
 from core.pairing.plan import Plan, Planned
 from core.progress import Progress
+from core.wording import counted
 
 
 class Importer:
@@ -30,8 +31,9 @@ class Importer:
     def summary(self) -> str:
         counts = self._counts
         return (
-            f"{counts['new']} recordings and {counts['layers']} layers are new in collection "
-            f"{self._collection}. {counts['known']} recordings were there already."
+            f"{counted(counts['new'], 'recording')} and {counted(counts['layers'], 'layer')} are "
+            f"new in collection {self._collection}, which had {counts['known']} of the folder's "
+            "recordings already."
         )
 
     def run(

@@ -106,9 +106,9 @@ export function fileButton(text, action, properties = {}) {
 }
 
 /** A row for each name, with a download for each type of file. */
-export function downloads(folder, names, types) {
+export function downloads(folder, names, types, query = "") {
   const download = (name, type) =>
-    h("a", { href: `${folder}/${name}.${type}`, download: "" }, type);
+    h("a", { href: `${folder}/${name}.${type}${query}`, download: "" }, type);
   return names.map((name) =>
     row(
       name,

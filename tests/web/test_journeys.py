@@ -96,6 +96,11 @@ def test_files_are_paired_uploaded_described_and_exported(server, page, user, co
     with page.expect_download() as download:
         page.locator("a[href$='syllables.csv']").click()
     assert "妈" in download.value.path().read_text()
+    page.get_by_text("Export ▾").click()
+    page.get_by_label("Whose analyses").select_option(user.name)
+    with page.expect_download() as download:
+        page.locator(f"a[href$='syllables.csv?annotator={user.name}']").click()
+    assert "妈" in download.value.path().read_text()
 
 
 def test_a_take_is_known_by_its_bytes_and_not_by_its_name_and_size(server, page, user, collection):

@@ -30,6 +30,20 @@ export const fieldsOf = (recordings) => [
 ];
 const textOf = (value) => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
 
+function exportMenu(collection, members) {
+  const [folder, links] = [`v1/collections/${collection.id}/export`, h("div")];
+  const draw = () => {
+    const query = whose.value && `?${new URLSearchParams({ annotator: whose.value })}`;
+    fill(links, downloads(folder, TABLES, ["csv", "xlsx", "parquet"], query));
+  };
+  const whose = select(
+    [["", "The reference analyses"], ...members.map(({ user }) => [user, `${user}'s analyses`])],
+    { ariaLabel: "Whose analyses", onchange: draw },
+  );
+  draw();
+  return menu("Export", row(whose), links, quiet("The whole collection, whatever the search."));
+}
+
 export async function recordingsTab(collection, { signal }) {
   const canEdit = collection.role !== "viewer";
   const list = h("div");
@@ -148,18 +162,13 @@ export async function recordingsTab(collection, { signal }) {
     draw();
   }
 
-  const exports = downloads(`v1/collections/${collection.id}/export`, TABLES, [
-    "csv",
-    "xlsx",
-    "parquet",
-  ]);
-  await refresh();
+  const [members] = await Promise.all([get(`/collections/${collection.id}/members`), refresh()]);
   const tools = row(
     search,
     state,
     spread(),
     canEdit && button("Add field", addField),
-    menu("Export", exports),
+    exportMenu(collection, members.items),
   );
   return [canEdit && uploader(collection, refresh), tools, list];
 }
