@@ -12,6 +12,7 @@ from app.store.errors import Conflict
 from app.store.tables import Analysis, Collection, Desk, Recording, User
 from core.errors import InputError
 from core.settings import Section
+from core.stats.corpus import canonical, field_of
 from core.tables import text_of
 
 
@@ -21,7 +22,8 @@ class Selection(Section):
     )
     where: dict[str, Any] = Field(
         {},
-        description="Metadata that a recording must have. A list allows any of its values.",
+        description="Metadata that a recording must have, in any letter case. A list allows any "
+        "of its values.",
         examples=[{"role": ["dan", "laosheng"]}],
     )
     recordings: list[str] = Field([], max_length=10_000, description="Only those with these ids.")
@@ -79,20 +81,25 @@ def select_analyses(
 def _matching(recordings: list[Recording], where: dict[str, Any]) -> list[Recording]:
     fields = sorted({name for recording in recordings for name in recording.details})
     for name, wanted in where.items():
-        if name not in fields:
+        if name.casefold() not in map(str.casefold, fields):
             raise InputError(
                 f"No recording has the field {name[:60]!r}. They have: "
                 f"{', '.join(fields) or 'none'}."
             )
-        allowed = set(map(text_of, wanted if isinstance(wanted, list) else [wanted]))
-        present = {text_of(recording.details.get(name)) for recording in recordings}
-        recordings = [one for one in recordings if text_of(one.details.get(name)) in allowed]
+        allowed = {_key(text_of(one)) for one in (wanted if isinstance(wanted, list) else [wanted])}
+        present = {field_of(recording.details, name) for recording in recordings}
+        recordings = [one for one in recordings if _key(field_of(one.details, name)) in allowed]
         if not recordings:
             values = ", ".join(sorted(filter(None, present))[:30])
             raise InputError(
                 f"No recording has that value of {name!r}. They have: {values or 'none'}."
             )
     return recordings
+
+
+def _key(value: str | None) -> str | None:
+    """Spellings that make one group in a study are one value here too."""
+    return value and canonical(value)
 
 
 def _is_checked(analysis: Analysis) -> bool:

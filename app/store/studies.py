@@ -2,12 +2,12 @@
 
 from sqlalchemy import delete, select
 
-from app.store import access
+from app.store import access, analyses
 from app.store.database import Session
 from app.store.errors import Conflict
 from app.store.paging import Rows, Window, paged
 from app.store.selection import Selection
-from app.store.study_pins import pins_for
+from app.store.study_pins import Pin, pins_for
 from app.store.tables import (
     Analysis,
     Collection,
@@ -21,7 +21,7 @@ from app.store.tables import (
     new_id,
 )
 from core.errors import InputError
-from core.stats.requests import Request
+from core.stats.requests import Comparison, Imitation, Request
 
 
 def submit(
@@ -39,7 +39,7 @@ def submit(
     job = Job(kind="study", queue="batch", arguments={"study": study_id}, **shared)
     db.add(job)
     db.flush()
-    title = name or f"{request.kind.replace('_', ' ').capitalize()} in {collection.name}"
+    title = name or f"{_subject(request, pins)} in {collection.name}"
     asked = {"request": request.model_dump(), "selection": selection.model_dump()}
     study = Study(id=study_id, job_id=job.id, name=title, kind=request.kind, **asked, **shared)
     db.add(study)
@@ -57,6 +57,15 @@ def submit(
         for index, pin in enumerate(pins)
     )
     return study, job
+
+
+def _subject(request: Request, pins: list[Pin]) -> str:
+    if isinstance(request, Imitation):
+        names = {pin.selected.recording.id: pin.selected.recording.name for pin in pins}
+        return f"Imitation of {names[request.model]}"
+    if isinstance(request, Comparison):
+        return f"Comparison by {request.group_by}"
+    return request.kind.replace("_", " ").capitalize()
 
 
 def find(db: Session, user: User, study_id: str, *, to_change: bool = False) -> Study:
@@ -92,8 +101,11 @@ def inputs(db: Session, study: Study) -> list[Document]:
     ):
         is_current = (
             recording
-            and pin.analysis_id == (own or recording.reference_id)
             and pin.details == recording.details
+            and (
+                pin.analysis_id == (own or recording.reference_id)
+                or (not pin.annotator_id and pin.analysis_id == _stand_in(db, study, recording))
+            )
         )
         state = "current" if is_current else "superseded" if recording else "deleted"
         found.append(
@@ -106,6 +118,13 @@ def inputs(db: Session, study: Study) -> list[Document]:
             }
         )
     return found
+
+
+def _stand_in(db: Session, study: Study, recording: Recording) -> str | None:
+    """What the study's author gets where a blind collection hides the reference from them."""
+    author = db.get(User, study.author_id) if study.author_id else None
+    analysis = author and analyses.default(db, author, recording)
+    return analysis.id if analysis else None
 
 
 def visible(db: Session, user: User, window: Window, collection_id: str | None) -> Rows[Study]:

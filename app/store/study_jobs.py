@@ -50,6 +50,7 @@ def load(store: Store, db: Session, job: Job) -> tuple[Document, list[Performanc
                 partial(analyses.pitch, db, analysis),
                 partial(analyses.exclusions, analysis),
                 partial(_audio, store, db, analysis),
+                analysis.software["melograph"],
             )
         )
     return study.request, performances

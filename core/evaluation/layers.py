@@ -88,12 +88,8 @@ def evaluate(
     """Only the voiced frames of `pitch` count. Against segments, a track stands for its runs."""
     if isinstance(reference, PitchTrack) and isinstance(estimate, PitchTrack):
         return Evaluation(pitch=compare_pitch(reference, estimate, exclusions))
-    excluded = Timeline(exclusions)
     voiced = pitch.voiced_times[~covered(pitch.voiced_times, exclusions)]
-    marked, found = (
-        [s for s in _as_segments(layer) if not excluded.during(s.start, s.end)]
-        for layer in (reference, estimate)
-    )
+    marked, found = (clear_of(exclusions, _as_segments(layer)) for layer in (reference, estimate))
     names = {segment.type for segment in (*marked, *found)}
     if marked and names <= set(ELEMENT_TYPES):
         return compare_elements(voiced, marked, found)
@@ -104,6 +100,11 @@ def evaluate(
         if None not in names
     }
     return Evaluation(frames=overall.frames, segments=overall.segments, types=types or None)
+
+
+def clear_of(exclusions: Segments, segments: Segments) -> list[Segment]:
+    excluded = Timeline(exclusions)
+    return [segment for segment in segments if not excluded.during(segment.start, segment.end)]
 
 
 def compare_spans(voiced: Floats, reference: Segments, estimate: Segments) -> Agreement:

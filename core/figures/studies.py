@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from core.figures import ImageFormat
-from core.figures.style import FAINT, GRID, INK, SERIES, label_fonts, render
+from core.figures.style import COLOURS, FAINT, GRID, INK, SERIES, label_fonts, render
 
 Panel = dict[str, Any]
 HEIGHTS = {"groups": 1.9, "shares": 1.9, "small lines": 2.0, "scatter": 4.6}
@@ -83,6 +83,7 @@ def _groups(axes: Axes, panel: Panel) -> None:
         spread = np.random.default_rng(0).uniform(-0.2, 0.2, len(points))
         axes.scatter(points, index + spread, 12, _colour(index), alpha=0.8, lw=0, zorder=3)
     axes.use_sticky_edges = False
+    axes.locator_params(axis="x", nbins=5)
     _name_rows(axes, [group["name"] for group in panel["groups"]])
     _label(axes, panel["unit"], panel["note"])
 
@@ -91,6 +92,9 @@ def _shares(axes: Axes, panel: Panel) -> None:
     groups = panel["counts"]
     levels = list(dict.fromkeys(level for counts in groups.values() for level in counts))
     table = np.array([[counts.get(level, 0) for level in levels] for counts in groups.values()])
+    names = [
+        level.removesuffix("-dominant").replace("modulation", "modulating") for level in levels
+    ]
     shares = table / table.sum(axis=1, keepdims=True).clip(1)
     for index, level in enumerate(levels):
         axes.barh(
@@ -98,7 +102,7 @@ def _shares(axes: Axes, panel: Panel) -> None:
             shares[:, index],
             0.65,
             shares[:, :index].sum(axis=1),
-            color=_colour(index),
+            color=COLOURS[names[index]] if set(names) <= COLOURS.keys() else _colour(index),
             label=level,
         )
     _name_rows(

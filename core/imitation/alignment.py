@@ -8,7 +8,7 @@ from core.contour import Contour
 from core.units import HOP, Floats
 
 MOST_POINTS = 2000
-LARGEST_ERROR, STEP_COST = 3.0, 0.15
+LARGEST_ERROR, STEP_COST, TIE_COST = 3.0, 0.15, 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +35,11 @@ def align(model: Contour, imitation: Contour) -> Alignment:
     ours, theirs = (frames[:: max(len(frames) // MOST_POINTS + 1, 2)] for frames in voiced)
     a, b = model.semitones[ours], imitation.semitones[theirs]
     best, path, key = np.inf, np.empty((0, 2), np.int64), float(b.mean() - a.mean())
+    # On a level pitch every path costs the same, and all the stretching would fall at one end.
+    uneven = TIE_COST * np.abs(np.linspace(0, 1, len(a))[:, None] - np.linspace(0, 1, len(b)))
     for offsets in ([0, -1, 1, -2, 2], [0]):
         for tried in key + np.array(offsets):
-            costs = np.minimum(np.abs(a[:, None] + tried - b), LARGEST_ERROR)
+            costs = np.minimum(np.abs(a[:, None] + tried - b), LARGEST_ERROR) + uneven
             totals, steps = dtw(C=costs, weights_add=np.array([0, STEP_COST, STEP_COST]))
             if totals[-1, -1] < best:
                 best, path = totals[-1, -1], steps[::-1]

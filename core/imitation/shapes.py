@@ -14,6 +14,8 @@ from core.units import HOP, Floats, Integers
 TRIM, MOST_POINTS, FEWEST_POINTS = 0.05, 500, 5
 LEAST_CHANGE = {"pitch": 0.5, "loudness": 2.5, "centroid": 40.0}
 FLANK = 0.75
+LONGEST_PERIOD, MOST_UNEVENNESS, LEAST_COVER = 1.5, 0.25, 0.4
+"""Seconds, a coefficient of variation, and the share of the sound that the swings span."""
 
 
 @dataclass(frozen=True)
@@ -33,27 +35,34 @@ def shape_of(values: Floats, name: str) -> Shape:
     cut = int(TRIM * len(values))
     inner = values[cut : len(values) - cut]
     change, seconds, explained = fit_ramp(inner)
-    rate, extent = modulation(inner, LEAST_CHANGE[name])
+    rate, extent, is_regular = modulation(inner, LEAST_CHANGE[name])
     kind: Literal["flat", "modulation", "ramp", "other"] = "other"
     if np.ptp(inner) < LEAST_CHANGE[name]:
         kind = "flat"
     elif explained > 0.7:
         kind = "ramp"
-    elif not np.isnan(rate):
+    elif is_regular:
         kind = "modulation"
     return Shape(kind, rate, extent, abs(change), change / seconds, explained)
 
 
-def modulation(values: Floats, least: float) -> tuple[float, float]:
-    """The mean rate and extent. The swings that count are the envelope's own larger ones."""
+def modulation(values: Floats, least: float) -> tuple[float, float, bool]:
+    """The mean rate and extent of the envelope's larger swings, and whether they are regular."""
     calm = kernels.moving_average(values, 3.0)
     low, high = np.percentile(calm, [2, 98])
     turns = kernels.turning_points(calm, max((high - low) / 4, least))
     if len(turns) < 3:
-        return np.nan, np.nan
+        return np.nan, np.nan, False
     times = np.array([_vertex(calm, turn) for turn in turns])
     extents = [_swing(values, a, b) for a, b in pairwise(times)]
-    return float(np.mean(1 / (HOP * (times[2:] - times[:-2])))), float(np.mean(extents))
+    periods = HOP * (times[2:] - times[:-2])
+    # A tune goes up and down too, but more slowly and unevenly.
+    is_regular = (
+        periods.mean() <= LONGEST_PERIOD
+        and periods.std() <= MOST_UNEVENNESS * periods.mean()
+        and np.ptp(times) >= LEAST_COVER * len(values)
+    )
+    return float(np.mean(1 / periods)), float(np.mean(extents)), bool(is_regular)
 
 
 def _vertex(values: Floats, at: int) -> float:

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from core.evaluation.layers import Evaluation, evaluate
+from core.evaluation.layers import Evaluation, clear_of, evaluate
 from core.evaluation.segments import TOLERANCE
 from core.layers import Segments
 from core.progress import Progress, portion
@@ -38,9 +38,9 @@ def agreement(
     for number, versions in enumerate(recordings.values()):
         progress("scoring", 0.5 * number / len(recordings))
         for a, b in combinations(versions, 2):
-            first, second = a.segments(request.layer), b.segments(request.layer)
             pair = {"reference": a.annotator, "estimate": b.annotator}
             exclusions = sorted([*a.exclusions(), *b.exclusions()], key=lambda span: span.start)
+            first, second = (clear_of(exclusions, one.segments(request.layer)) for one in (a, b))
             scores.append(
                 {"name": a.name, **pair} | _flat(evaluate(first, second, a.pitch(), exclusions))
             )

@@ -139,6 +139,7 @@ def _confounds(performances: Sequence[Performance], groups: Sequence[str]) -> li
         for kind in ("pitch", "elements", "notes", "ornaments"):
             method = one.methods.get(kind) or "supplied"
             uses[f"how their {kind} layers were made"][group][method] += 1
+        uses["the version of Melograph that analysed them"][group][one.version] += 1
         uses["their settings"][group][repr(one.settings)] += 1
     warnings = []
     for what, by_group in uses.items():

@@ -6,9 +6,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from core import __version__
 from core.audio import Sound
+from core.contour import Contour, prepare
 from core.errors import InputError
+from core.formats.cells import is_number
 from core.layers import PitchTrack, Segment, Segments
+from core.settings import ContourSettings
 from core.tables import text_of
 
 Row = tuple[float, float, str | None, str | None, dict[str, str], dict[str, Any]]
@@ -35,6 +39,13 @@ class Performance:
     pitch: Callable[[], PitchTrack]
     exclusions: Callable[[], Segments] = tuple
     audio: Callable[[], Sound | None] = lambda: None
+    version: str = __version__
+    """Of the Melograph that made the analysis."""
+
+    def contour(self) -> Contour:
+        """As the analysis saw it."""
+        settings = ContourSettings(**self.settings.get("contour", {}))
+        return prepare(self.pitch(), settings, self.exclusions())
 
     def segments(self, kind: str) -> list[Segment]:
         return [Segment(*row[:4]) for row in self.rows(kind)]
@@ -73,27 +84,31 @@ def canonical(text: str) -> str:
     return plain.removesuffix(".0").rstrip(".") or plain
 
 
-def value_of(fields: Mapping[str, Any], name: str) -> str | None:
-    """A field in any letter case. Blanks and the usual words for "unknown" are no value."""
+def field_of(fields: Mapping[str, Any], name: str) -> str | None:
+    """In any letter case."""
     found = fields.get(name)
     if found is None:
         found = next(
             (value for key, value in fields.items() if key.casefold() == name.casefold()), None
         )
-    text = (text_of(found) or "").strip()
-    return (
-        None
-        if text.casefold() in ("", "n/a", "#n/a", "nan", "null", "unknown", "?") or text == "NA"
-        else text
-    )
+    return text_of(found)
+
+
+def value_of(fields: Mapping[str, Any], name: str) -> str | None:
+    """Blanks and the usual words for "unknown" are no value. Na and Nan are names and syllables."""
+    text = (field_of(fields, name) or "").strip()
+    is_unknown = text.casefold() in ("", "n/a", "#n/a", "null", "unknown", "?")
+    return None if is_unknown or text in ("NA", "NaN") else text
 
 
 def unified(values: Iterable[str | None]) -> list[str | None]:
-    """Each value in the first of its spellings."""
-    spellings: dict[str, str] = {}
-    return [
-        None if value is None else spellings.setdefault(canonical(value), value) for value in values
-    ]
+    """Each value in the first of its spellings. Among numbers, `nan` is no value."""
+    keyed = [(value and canonical(value), value) for value in values]
+    spellings = dict(reversed(keyed))
+    others = [key for key in spellings if key and key != "nan"]
+    if others and all(map(is_number, others)):
+        spellings["nan"] = None
+    return [spellings[key] for key, _ in keyed]
 
 
 def groups_of(metadata: Sequence[Mapping[str, Any]], name: str) -> list[str | None]:

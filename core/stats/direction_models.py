@@ -40,18 +40,21 @@ def fit_models(pairs: list[Record], pair_type: str, progress: Progress) -> list[
         ]
         plan = design(factors, np.arange(len(own)))
         words = np.unique([str(pair["word"]) for pair in own], return_inverse=True)[1]
-        right = majority = 0
+        report = _fit(name, plan, classes, words, np.ones(len(own), bool))[0]
+        right, majority, is_scored = 0, 0, True
         for _, held_out in folds_of(recordings.max() + 1, FOLDS):
             progress("fitting models", number / len(plans))
             tested = np.isin(recordings, held_out)
-            right += (_fit(name, plan, classes, words, ~tested)[1](tested) == classes[tested]).sum()
+            fold, predict = _fit(name, plan, classes, words, ~tested)
+            report["converged"] &= fold["converged"]
+            is_scored &= bool(fold["terms"])
+            right += (predict(tested) == classes[tested]).sum()
             majority += (np.bincount(classes[~tested]).argmax() == classes[tested]).sum()
         scores = {
             "n": len(own),
-            "accuracy": float(right / len(own)),
+            "accuracy": float(right / len(own)) if is_scored else None,
             "baseline": float(max(majority, np.bincount(classes).max()) / len(own)),
         }
-        report = _fit(name, plan, classes, words, np.ones(len(own), bool))[0]
         models.append(
             {
                 "pair_type": pair_type,
@@ -68,7 +71,7 @@ def fit_models(pairs: list[Record], pair_type: str, progress: Progress) -> list[
 def _fit(name: str, plan: Design, classes: Integers, words: Integers, rows: np.ndarray) -> Fitted:
     if name == "mixed":
         return _fit_mixed(plan, classes, words, rows)
-    weights, errors = fit_logistic(
+    weights, errors, converged = fit_logistic(
         plan.matrix[rows], classes[rows], 3 if name == "multinomial" else 2
     )
     terms = [
@@ -80,7 +83,7 @@ def _fit(name: str, plan: Design, classes: Integers, words: Integers, rows: np.n
     def predict(tested: np.ndarray) -> Integers:
         return probabilities(plan.matrix[tested], weights).argmax(axis=1)
 
-    return {"terms": terms, "converged": True}, predict
+    return {"terms": terms, "converged": converged}, predict
 
 
 def _fit_mixed(plan: Design, classes: Integers, words: Integers, rows: np.ndarray) -> Fitted:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.contour import Contour, prepare
+from core.contour import Contour
 from core.errors import InputError
 from core.imitation.alignment import Alignment, align
 from core.imitation.envelopes import UNITS, envelopes
@@ -14,9 +14,11 @@ from core.progress import Progress
 from core.stats.corpus import Outcome, Performance, Record, plot
 from core.stats.requests import Imitation
 from core.units import HOP
+from core.wording import counted
 
 PARAMETERS = {"modulation": ("rate_hz", "extent"), "ramp": ("range", "slope_per_second")}
 LONGEST, FEWEST_FRAMES, PLOTTED = 600, 30, 1500
+MOST_STRETCH = 3
 
 
 def imitation(
@@ -24,23 +26,27 @@ def imitation(
 ) -> Outcome:
     model = next(one for one in performances if one.recording == request.model)
     model_contour, model_shapes = _measure(model)
-    shapes = _rows(model, model_shapes)
+    if not model_shapes:
+        raise InputError(f"The model, {model.name}, is silent or too short. Choose another.")
+    shapes = _rows(model, model_shapes, model_shapes)
     ratios = []
     phrases = []
     elements = []
     panels = []
-    warnings = []
+    warnings = _doubts_about(model, model_contour, model_shapes)
     for number, one in enumerate(one for one in performances if one is not model):
         progress("comparing", number / len(performances))
         contour, own = _measure(one)
-        shapes += _rows(one, own)
+        shapes += _rows(one, own, model_shapes)
         ratios += [
             row
             for name in own.keys() & model_shapes.keys()
             for row in _ratios(one, name, model_shapes[name], own[name])
         ]
-        if min(contour.tracked.sum(), model_contour.tracked.sum()) < FEWEST_FRAMES:
-            warnings.append(f"{one.name} was not aligned: it or the model has too little pitch.")
+        if model_contour.tracked.sum() < FEWEST_FRAMES:
+            continue
+        if obstacle := _obstacle(model_contour, contour):
+            warnings.append(f"{one.name} was not aligned: {obstacle}.")
             continue
         alignment = align(model_contour, contour)
         pairs = _elements(model, one, alignment)
@@ -48,8 +54,9 @@ def imitation(
         phrases.append({"name": one.name} | _phrase(alignment, pairs))
         panels.append(_overlay(one.name, model_contour, contour, alignment))
     methods = (
-        f"{len(performances) - 1} imitations were compared with {model.name}. For pitch, level in "
-        "dB and the centroid of the magnitude spectrum, modulation rate, peak-to-trough extent and "
+        f"{model.name} was compared with {counted(len(performances) - 1, 'imitation')}. For "
+        "pitch, level in dB and "
+        "the centroid of the magnitude spectrum, modulation rate, peak-to-trough extent and "
         "a plateau-ramp-plateau model were measured after Mehrabi, without the outer 5% of each "
         "sound. Ratios are the imitation's value over the model's. Contours were aligned by "
         "dynamic time warping at the best transposition."
@@ -60,9 +67,31 @@ def imitation(
         "shapes": shapes,
         "elements": elements,
     }
-    caption = "The model, and the imitation at the model's key and pace."
-    plots = {"overlay": plot("lines", panels, caption)}
+    caption = f"The model, {model.name}, and each imitation at its key and pace."
+    plots = {"overlay": plot("lines" if len(panels) <= 4 else "small lines", panels, caption)}
     return Outcome(dict(tables), methods, tables, plots, warnings)
+
+
+def _doubts_about(model: Performance, contour: Contour, shapes: dict[str, Shape]) -> list[str]:
+    doubts = []
+    if others := [name for name, shape in shapes.items() if shape.shape == "other"]:
+        doubts.append(
+            f"There are no ratios for {' or '.join(others)}: in {model.name} that is neither one "
+            "ramp nor a regular modulation."
+        )
+    if contour.tracked.sum() < FEWEST_FRAMES:
+        doubts.append(f"Nothing was aligned, because {model.name} has too little pitch.")
+    return doubts
+
+
+def _obstacle(model: Contour, contour: Contour) -> str | None:
+    """Warping would match anything, and a fragment would pass for the whole."""
+    ours, theirs = model.tracked.sum(), contour.tracked.sum()
+    if theirs < FEWEST_FRAMES:
+        return "it has too little pitch"
+    if max(ours / theirs, theirs / ours) > MOST_STRETCH:
+        return f"it has {theirs * HOP:.1f} s of pitch, and the model {ours * HOP:.1f} s"
+    return None
 
 
 def _phrase(alignment: Alignment, elements: list[Record]) -> Record:
@@ -76,20 +105,29 @@ def _phrase(alignment: Alignment, elements: list[Record]) -> Record:
 
 
 def _measure(performance: Performance) -> tuple[Contour, dict[str, Shape]]:
-    pitch = performance.pitch()
-    if pitch.end > LONGEST:
+    if performance.pitch().end > LONGEST:
         raise InputError(
             f"{performance.name} lasts more than the limit of {LONGEST} s. Choose `recordings` "
             "that are phrases."
         )
-    contour = prepare(pitch, exclusions=performance.exclusions())
+    contour = performance.contour()
     found = envelopes(contour, performance.audio(), performance.exclusions())
     return contour, {name: shape_of(values, name) for name, values in found.items()}
 
 
-def _rows(performance: Performance, shapes: dict[str, Shape]) -> list[Record]:
+def _rows(
+    performance: Performance, shapes: dict[str, Shape], model: dict[str, Shape]
+) -> list[Record]:
+    """A parameter is given only if it describes this shape or the model's."""
     return [
-        {"name": performance.name, "envelope": name, "unit": UNITS[name]} | vars(shape)
+        {"name": performance.name, "envelope": name, "unit": UNITS[name]}
+        | vars(shape)
+        | {
+            parameter: None
+            for kind, parameters in PARAMETERS.items()
+            if kind not in (shape.shape, model.get(name, shape).shape)
+            for parameter in parameters
+        }
         for name, shape in shapes.items()
     ]
 
@@ -117,11 +155,8 @@ def _elements(model: Performance, one: Performance, alignment: Alignment) -> lis
     rows = []
     for start, end, kind, _, _, features in model.rows("elements"):
         span = Segment(*alignment.to_imitation([start, end]).tolist())
-        match = max(
-            theirs.during(span.start, span.end + HOP),
-            key=lambda other: overlap(other, span),
-            default=None,
-        )
+        near = theirs.during(span.start, span.end + HOP)
+        match = max(near, key=lambda other: overlap(other, span), default=None)
         row = one.passage(span.start, span.end) | {
             "model_start": start,
             "type": kind,

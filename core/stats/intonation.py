@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from core.contour import prepare
 from core.errors import InputError
 from core.layers import Segment
 from core.progress import Progress
@@ -148,7 +147,7 @@ def _drift_plot(held: list[Held]) -> Record:
 
 
 def _held_frames(performance: Performance) -> Held:
-    contour = prepare(performance.pitch(), exclusions=performance.exclusions())
+    contour = performance.contour()
     pitch, is_held = contour.smooth.copy(), np.zeros(len(contour.smooth), bool)
     for start, end, kind, _, _, features in performance.rows("elements"):
         if kind == "modulating" and features["median_semitones"]:

@@ -9,8 +9,8 @@ RIDGE = 1e-4
 """Keeps the estimate finite for a level that has only one class."""
 
 
-def fit_logistic(matrix: Floats, classes: Integers, count: int) -> tuple[Floats, Floats]:
-    """Log-odds against class 0, and their standard errors. Shapes: (count - 1, columns)."""
+def fit_logistic(matrix: Floats, classes: Integers, count: int) -> tuple[Floats, Floats, bool]:
+    """Log-odds against class 0 and their errors, as (count - 1, columns), and if it converged."""
     weights, truth = np.zeros((count - 1, matrix.shape[1])), np.eye(count)[classes][:, 1:]
     for _ in range(50):
         p = probabilities(matrix, weights)[:, 1:]
@@ -21,9 +21,9 @@ def fit_logistic(matrix: Floats, classes: Integers, count: int) -> tuple[Floats,
         covariance = np.linalg.inv(np.block(blocks) + RIDGE * np.eye(weights.size))
         step = covariance @ ((truth - p).T @ matrix - RIDGE * weights).ravel()
         weights += step.reshape(weights.shape) / max(np.abs(step).max() / 4, 1)
-        if np.abs(step).max() < 1e-8:
+        if converged := bool(np.abs(step).max() < 1e-7):
             break
-    return weights, np.sqrt(np.diag(covariance)).reshape(weights.shape)
+    return weights, np.sqrt(np.diag(covariance)).reshape(weights.shape), converged
 
 
 def probabilities(matrix: Floats, weights: Floats) -> Floats:

@@ -21,6 +21,7 @@ SHOWN = (
     "peaks",
     "drift",
     "clusters",
+    "points",
     "neighbours",
     "shapes",
     "elements",

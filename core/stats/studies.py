@@ -70,7 +70,13 @@ def _provenance(performances: Sequence[Performance]) -> str:
         if defaults.get(section, {}).get(name) != value
     )
     settings = ", ".join(f"{setting} (in {count})" for setting, count in sorted(changed.items()))
+    versions = Counter(one.version for one in performances)
+    made = ", ".join(f"{version} (in {count})" for version, count in sorted(versions.items()))
+    older = (
+        "" if set(versions) == {__version__} else f" The analyses were made by Melograph {made}."
+    )
     return (
-        f"The study used {total} analyses and Melograph {__version__}, with {'; '.join(steps)}. "
+        f"The study used {total} analyses and Melograph {__version__}, with {'; '.join(steps)}."
+        f"{older} "
         f"Settings were the defaults{f', except {settings}' if settings else ''}."
     )

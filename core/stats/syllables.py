@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from core.contour import prepare
 from core.errors import InputError
 from core.layers import Segment
 from core.progress import Progress
@@ -78,9 +77,8 @@ def syllables_of(
 def _as_one_syllable(performance: Performance) -> list[Row]:
     """A recording that has a tone of its own, such as a spoken word, is one syllable."""
     pitch, settings = performance.pitch(), Settings.model_validate(performance.settings)
-    contour = prepare(pitch, settings.contour, performance.exclusions())
     (whole,) = measure_syllables(
-        contour, [Segment(0, pitch.end + pitch.hop)], (), settings.syllables
+        performance.contour(), [Segment(0, pitch.end + pitch.hop)], (), settings.syllables
     )
     return [(whole.start, whole.end, None, performance.name, {}, vars(whole.features))]
 
@@ -108,8 +106,14 @@ def _syllable(
         end,
         features,
         fields,
-        canonical(tone).strip("/t") or None if tone else None,
+        tone_name(tone) if tone else None,
     )
+
+
+def tone_name(text: str) -> str | None:
+    """`T3`, `tone 3` and `/3/` are all tone 3."""
+    name = re.sub(r"^t(one)? ?(?=\d)", "", canonical(text).strip("/"))
+    return None if name in ("", "nan") else name
 
 
 def tone_table(
@@ -117,7 +121,10 @@ def tone_table(
 ) -> tuple[str, dict[str, str]]:
     """The table's name, and the Chao numerals of each tone. A neutral tone has none."""
     if not isinstance(system, str):
-        name, table = "the user's own", {canonical(tone): value for tone, value in system.items()}
+        name, table = (
+            "the user's own",
+            {tone_name(key) or key: value for key, value in system.items()},
+        )
     elif system == "chao" or (
         system == "auto" and all(re.fullmatch("[1-5]{2,3}|0", tone) for tone in tones)
     ):

@@ -14,11 +14,20 @@ from core.stats.direction_models import DIALECTS, FEWEST_PAIRS, FOLDS, fit_model
 from core.stats.requests import TonePairs
 from core.stats.syllables import MANDARIN, TONE_TABLES, Syllable, syllables_of
 
+MOST_SLIPS = 0.02
+"""A greater share of higher tones means another language."""
+
 
 def tone_pairs(
     performances: Sequence[Performance], request: TonePairs, progress: Progress
 ) -> Outcome:
     found, left_out = syllables_of(performances, request, portion(progress, 0, 0.1))
+    tones = Counter(one.tone for own in found for one in own if one.tone)
+    if sum(tones[tone] for tone in "6789") > MOST_SLIPS * tones.total():
+        raise InputError(
+            f"The tones are {', '.join(sorted(tones)[:20])}, and this study knows only Mandarin's "
+            "four. Use the `tones` study, with a `tone_system`."
+        )
     pairs = [pair for own in found for pair in _pairs(own, request, left_out)]
     recordings = len({pair["recording"] for pair in pairs})
     if len(pairs) < FEWEST_PAIRS or recordings < 2:
@@ -47,10 +56,11 @@ def tone_pairs(
         for m in models
         for term in m["terms"]
     ]
+    scored = [row for row in accuracy if row["accuracy"] is not None]
     plots = {
         "accuracy": plot(
             "accuracy",
-            [{"title": "Cross-validated accuracy", "rows": accuracy}],
+            [{"title": "Cross-validated accuracy", "rows": scored}] * bool(scored),
             "A line marks the accuracy of always guessing the commonest class.",
         ),
         "relations": plot(
@@ -60,7 +70,8 @@ def tone_pairs(
         ),
     }
     warnings = [
-        f"The {m['model']} model of {m['pair_type']} did not converge."
+        f"The {m['model']} model of {m['pair_type']} did not converge, on all pairs or in a fold."
+        + " It has no accuracy." * (m["accuracy"] is None)
         for m in models
         if not m["converged"]
     ]

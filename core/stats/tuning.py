@@ -9,6 +9,8 @@ from core.units import HOP, Floats, to_hz
 
 BIN, SMOOTHING, LEAST_PROMINENCE = 2.0, 12.0, 0.06
 """Cents, cents, and a share of the highest peak."""
+PEAK_REACH = 40
+"""Cents to each side that count in a peak's share."""
 LARGEST_DRIFT, WINDOWS = 300, 8
 CHECKS, LARGEST_DOUBT = 4, 40
 
@@ -34,7 +36,8 @@ def peaks_of(axis: Floats, density: Floats, *, in_hz: bool) -> list[Record]:
     peaks: list[Record] = []
     for place in places[(places >= 0) & (places < len(axis))]:
         cents = float(axis[place])
-        share = float(density[np.abs(axis - cents) <= 40].sum() / density.sum())
+        near = np.arange(-PEAK_REACH // BIN, PEAK_REACH // BIN + 1, dtype=np.int64) + place
+        share = float(density.take(near, mode="wrap").sum() / density.sum())
         hz = float(to_hz(69 + cents / 100)) if in_hz else None
         peaks.append(
             {

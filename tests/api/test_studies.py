@@ -105,6 +105,38 @@ def test_annotators_are_compared_and_a_comparison_is_repeated_on_each(client, co
     }
 
 
+def test_where_takes_every_spelling_that_makes_one_group(client, collection):
+    for seed, metadata in enumerate([{"role": "dan"}, {"Role": " Dan"}, {"role": "jing"}, {}]):
+        analysed(client, pitch=vibrato(6, seed), collection=collection, metadata=metadata)
+    where = {"ROLE": ["dan", "Jing"]}
+    _, result = study(client, collection, kind="comparison", group_by="role", where=where)
+    assert {name: one["recordings"] for name, one in result["groups"].items()} == {
+        "dan": 2,
+        "jing": 1,
+    }
+
+
+def test_nothing_is_disputed_in_an_excluded_passage(client, collection, member):
+    url, _ = analysed(client, pitch=vibrato(6, 0), collection=collection)
+    notes = {"notes": b"start,end\n0,1.1\n1.3,2.3\n2.5,3.5\n"}
+    for files in (notes, notes | {"exclusions": b"start,end\n1.2,2.4\n"}):
+        ok(member("annotator").post(f"{url}/layers?wait=60", files=files))
+    _, result = study(client, collection, kind="agreement")
+    assert (result["pairs"][0]["onset_f_measure"], result["passages"]) == (1, [])
+
+
+def test_a_study_is_current_although_the_reference_is_hidden(client, collection, member):
+    notes = b"start,end\n0,1.1\n"
+    url, _ = analysed(client, pitch=vibrato(6, 0), collection=collection)
+    ok(client.post(f"{url}/layers?wait=60", files={"notes": notes}))
+    ok(client.patch(f"/v1/collections/{collection}", json={"blind": True}))
+    annotator = member("annotator")
+    own, _ = study(annotator, collection, kind="intonation")
+    assert not ok(annotator.get(own))["outdated"]
+    ok(annotator.post(f"{url}/layers?wait=60", files={"notes": notes + b"1.3,2.3\n"}))
+    assert ok(annotator.get(own))["outdated"]
+
+
 def sing_tones(client, collection):
     """Each syllable follows its tone, at half a semitone for each Chao level."""
     tones = np.random.default_rng(0).choice(list(CHAO), 30)

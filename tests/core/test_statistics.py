@@ -78,7 +78,8 @@ def test_a_formula_is_only_names():
 def test_logistic_regression_gives_the_log_odds_of_a_table():
     x = np.repeat([0, 0, 0, 1, 1, 1], [20, 10, 5, 10, 30, 40])
     classes = np.repeat([0, 1, 2] * 2, [20, 10, 5, 10, 30, 40])
-    weights, errors = fit_logistic(np.column_stack([np.ones(len(x)), x]), classes, 3)
+    weights, errors, converged = fit_logistic(np.column_stack([np.ones(len(x)), x]), classes, 3)
+    assert converged
     np.testing.assert_allclose(weights, np.log([[0.5, 6], [0.25, 16]]), atol=1e-3)
     assert errors[0, 1] == pytest.approx(np.sqrt(1 / 20 + 1 / 10 + 1 / 10 + 1 / 30), rel=1e-3)
 
