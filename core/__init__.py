@@ -4,4 +4,4 @@ Times are seconds from the first decoded sample. Pitch is in Hz at the edges and
 inside (69 is 440 Hz). NaN means "no value".
 """
 
-__version__ = "0.2.1"
+__version__ = "0.3.0"

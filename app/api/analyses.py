@@ -31,7 +31,7 @@ class Provenance(Shown):
     layers: dict[LayerKind, Layer]
     supplied: list[LayerKind] = Field(description="The layers that replaced an automatic step.")
     settings: dict[str, Any]
-    software: dict[str, str] = Field(examples=[{"melograph": "0.2.1", "numpy": "2.4.6"}])
+    software: dict[str, str] = Field(examples=[{"melograph": "0.3.0", "numpy": "2.4.6"}])
 
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from core.units import HOP, Floats
 RATE, STEP, WINDOW = 44_100, 256, 1536
 """The window holds about four periods of a low voice, so that they leave no ripple."""
 UNITS = {"pitch": "semitones", "loudness": "dB", "centroid": "Hz"}
-RANGE_DB = 45
+RANGE_DB, SILENCE_DB = 45, -200
 
 
 def envelopes(
@@ -24,7 +24,9 @@ def envelopes(
         level, centroid = _level_and_centroid(audio)
         level[covered(np.arange(len(level)) * HOP, exclusions)] = -np.inf
         # The window overhangs the two ends of a sound.
-        is_whole = np.convolve(level > level.max() - RANGE_DB, np.ones(9), "same") == 9
+        is_whole = (
+            np.convolve(level > max(level.max() - RANGE_DB, SILENCE_DB), np.ones(9), "same") == 9
+        )
         found |= {
             "loudness": np.where(is_whole, level, np.nan),
             "centroid": np.where(is_whole, centroid, np.nan),

@@ -76,7 +76,7 @@ def _doubts_about(model: Performance, contour: Contour, shapes: dict[str, Shape]
     doubts = []
     if others := [name for name, shape in shapes.items() if shape.shape == "other"]:
         doubts.append(
-            f"There are no ratios for {' or '.join(others)}: in {model.name} that is neither one "
+            f"There are no ratios for {', '.join(others)}, where {model.name} has neither one "
             "ramp nor a regular modulation."
         )
     if contour.tracked.sum() < FEWEST_FRAMES:

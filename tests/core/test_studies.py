@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from pydantic import TypeAdapter
 
+from core.audio import Audio
 from core.errors import InputError
 from core.layers import Layers, PitchTrack, Segment
 from core.pipeline import analyse
@@ -131,5 +132,6 @@ def test_a_tune_is_no_modulation_and_a_fragment_is_no_imitation():
 
 def test_a_silent_model_is_refused():
     both = [performance(PitchTrack(0, 0.01, np.zeros(300)), "a"), performance(sung([0, 2]), "b")]
+    both[0] = replace(both[0], audio=lambda: Audio(np.zeros(24_000), 8000))
     with pytest.raises(InputError, match="silent or too short"):
         study(both, kind="imitation", model="a")
