@@ -3,14 +3,18 @@
 from dataclasses import replace
 
 from core.errors import InputError
+from core.formats.cells import is_number
 from core.formats.columns import PITCH_UNITS, is_unit, roles_by_name
 from core.formats.table import Table
 
 
 def with_units(table: Table) -> Table:
     """A row of units under the header belongs to it."""
-    units = [cells[0].strip() for cells in table.columns]
-    if not (table.header and table.lines[1:] and all(map(is_unit, filter(None, units)))):
+    first = [cells[0].strip() for cells in table.columns]
+    if not table.header or any(map(is_number, first)):
+        return table
+    units = [cell if is_unit(cell) and table.is_numeric(i) else "" for i, cell in enumerate(first)]
+    if not any(units):
         return table
     header = [f"{name} {unit}".strip() for name, unit in zip(table.header, units, strict=True)]
     return Table(header, [cells[1:] for cells in table.columns], table.lines[1:])
