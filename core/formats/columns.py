@@ -34,7 +34,7 @@ UNKNOWN_UNITS = {
 }  # fmt: skip
 FILLERS = {"time", "in", "note", "number", "ss", "mm", "hh", "sss", "ff", "fff"}
 NOISE = FILLERS | UNKNOWN_UNITS | TIME_UNITS.keys() | PITCH_UNITS.keys()
-DECIMAL_SECONDS = re.compile(r"\b(s|ss|secs?)[.,](ms|msec)\b", re.IGNORECASE)
+DECIMAL_SECONDS = re.compile(r"(?<![a-z])(s|ss|secs?)[._,](ms|msec)\b", re.IGNORECASE)
 """As in ELAN's `ss.msec`."""
 OTHER_CLOCK = re.compile(r"\b((ss|sec):[a-z]+|(mm?|min)\.(ss?|sec))\b", re.IGNORECASE)
 
@@ -114,6 +114,12 @@ class Columns:
                 raise InputError("Its times are in samples or frames. Give their `sample_rate`.")
             return values / self.options.sample_rate
         return values / 1000 if unit == "ms" else values
+
+    def spans(self) -> tuple[Floats, Floats]:
+        start = self.seconds("start")
+        if "duration" in self and "end" not in self:
+            return start, start + self.seconds("duration")
+        return start, self.seconds("end")
 
     def _time_unit(self, role: Role) -> TimeUnit | None:
         if other := OTHER_CLOCK.search(self.name(role)[:80]):

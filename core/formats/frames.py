@@ -14,6 +14,7 @@ from core.units import HOP, PITCH_RANGE, Floats
 
 SHORTEST_HOP, LONGEST_HOP = 0.0005, 0.1
 MOST_FRAMES = 15_000_000
+FEWEST_SKIPS = 10
 
 
 def on_grid(
@@ -87,6 +88,12 @@ def _grid(time: Floats) -> tuple[float, float, np.ndarray]:
     if not has_gap and (np.abs(start + hop * index - time) <= 0.3 * hop + rounding).all():
         return start, hop, index
 
+    # Times that were rounded to the shortest step skip one now and then, but stay near the line.
+    unit = steps[steps > 0].min()
+    uneven = np.abs(steps - np.median(steps)) > unit / 2
+    if uneven.sum() >= FEWEST_SKIPS and np.ptp(start + hop * index - time) <= 1.15 * unit:
+        return start, hop, index
+
     typical = np.quantile(steps[steps > 0], 0.5, method="lower")
     hop = float(steps[np.abs(steps - typical) < typical / 2].mean())
     index = np.concatenate([[0], np.cumsum(np.rint(steps / hop))])
@@ -96,6 +103,12 @@ def _grid(time: Floats) -> tuple[float, float, np.ndarray]:
     if np.mean(np.abs(position - index) > 0.3) > 0.2 or np.mean(np.diff(index) == 0) > 0.2:
         raise InputError(
             "Its times are not evenly spaced. Export the pitch with a fixed time step."
+        )
+    spacing = np.diff(np.flatnonzero(np.diff(index) == 2))
+    if len(spacing) >= 2 * FEWEST_SKIPS and np.mean(abs(spacing - np.median(spacing)) <= 1) > 0.7:
+        raise InputError(
+            "Its times skip a step at even intervals, so they were rounded too coarsely. Export "
+            "them with more decimals."
         )
     return start + hop * int(index[0]), hop, index - index[0]
 

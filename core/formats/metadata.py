@@ -12,7 +12,7 @@ from core.formats import checked, xlsx
 from core.formats.cells import unguarded
 from core.formats.reading import ReadOptions, Source
 from core.formats.table import MOST_COLUMNS, SAMPLE_LINES, Rows, separator_of, split_rows
-from core.pairing.names import key_of
+from core.pairing.names import MARKS, key_of
 
 EXTENSION = re.compile(r"\.(wav|flac|mp3|m4a|aiff?|ogg|opus|mp4|mov|webm|csv|txt)$", re.IGNORECASE)
 KEY_NAMES = ("recording", "recordingname", "filename", "file", "name", "track", "trackid", "id")
@@ -31,7 +31,7 @@ class MetadataTable:
 def name_key(name: str) -> str:
     """What stays the same when a name is typed in another way."""
     plain = unicodedata.normalize("NFKC", EXTENSION.sub("", name.strip()))
-    return key_of(re.findall(r"[^\W_]+", plain))
+    return key_of(re.findall(rf"(?:[^\W_]|{MARKS})+", plain))
 
 
 def read_metadata(

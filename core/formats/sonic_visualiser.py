@@ -125,8 +125,9 @@ def _read_segments(models: list[Model], kind: SegmentKind, source: Source) -> Re
 def _segments(model: Model, source: Source) -> list[Segment]:
     rate, points = model.number("sampleRate", source.options.sample_rate), model.points
     # Notes that were imported from MIDI have its numbers, and no unit.
-    in_hz = (source.options.pitch_unit or model.fields.get("units", "").lower()) == "hz"
     values = np.array(points.values)
+    unit = source.options.pitch_unit or model.fields.get("units", "").lower()
+    in_hz = unit == "hz" or (not unit and values.max(initial=0) > 127)
     pitches = np.where(values > 0, values if in_hz else to_hz(values.clip(0, 200)), 0).tolist()
     return [
         Segment(

@@ -86,6 +86,8 @@ def _choose(tiers: list[Tier], kind: SegmentKind, options: ReadOptions) -> Tier:
     usable = [tier for tier in tiers if tier.segments and not tier.has_points]
     if wanted is None:
         matches = _named_for(kind, usable)
+        if options.strict and kind == "notes" and any(_is_comments(t, usable) for t in matches):
+            raise InputError("Its tier of notes looks like comments. Set `tier` to use it.")
         if not matches and len(usable) == 1 and not _is_named_otherwise(usable[0], kind):
             is_clear = kind == "notes" and all(segment.hz for segment in usable[0].segments)
             matches = usable if is_clear or not options.strict else []
@@ -110,6 +112,16 @@ def _choose(tiers: list[Tier], kind: SegmentKind, options: ReadOptions) -> Tier:
         else f"{wanted!r} is not one tier of labelled intervals"
     )
     raise InputError(f"{problem}. Set `tier` to a number or a name: {listing}.")
+
+
+def _is_comments(tier: Tier, tiers: list[Tier]) -> bool:
+    """`Notes` may be remarks, which are prose, or few beside what else is labelled."""
+    labels = [one.label or "" for one in tier.segments]
+    if all(one.hz or re.search(r"\d", one.label or "") for one in tier.segments):
+        return False
+    prose = sum(len(re.findall(r"[^\W\d_]{3,}", label)) > 1 for label in labels)
+    most = max(sum(one.duration for one in other.segments) for other in tiers)
+    return prose > len(labels) / 4 or sum(one.duration for one in tier.segments) < most / 3
 
 
 def _is_named_otherwise(tier: Tier, kind: SegmentKind) -> bool:

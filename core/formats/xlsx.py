@@ -2,6 +2,7 @@
 
 import datetime
 import warnings
+from dataclasses import replace
 from io import BytesIO
 from typing import Any
 
@@ -22,8 +23,9 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Reading:
     name, (rows, lines) = chosen_sheet(source.data, source.options.tier, source.kind)
-    reading = delimited.read_rows(rows, lines, source)
-    return Reading(reading.content, {"tier": name, **reading.how}, reading.notices)
+    on_sheet = replace(source, options=source.options.model_copy(update={"tier": None}))
+    reading = delimited.read_rows(rows, lines, on_sheet)
+    return Reading(reading.content, {**reading.how, "tier": name}, reading.notices)
 
 
 def chosen_sheet(data: bytes, wanted: str | int | None, topic: str) -> tuple[str, Sheet]:

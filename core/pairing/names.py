@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -38,7 +39,9 @@ FORMAT_WORDS = (
 )
 KINDS = {word: kind for kind, words in KIND_WORDS.items() for word in words.split()}
 GENERIC = {*KINDS, *FORMAT_WORDS.split()}
-WORD = re.compile(r"f0(?![0-9])|[A-Z]?[^\W\d_A-Z]+\d*|[A-Z]+(?![a-z])\d*|\d+")
+MARKS = "[\u0300-\u1fff]"
+"""Python does not count the vowel signs of Indian and Thai scripts as letters."""
+WORD = re.compile(rf"f0(?![0-9])|[A-Z]?(?:[^\W\d_A-Z]|{MARKS})+\d*|[A-Z]+(?![a-z])\d*|\d+")
 
 
 def words_of(name: str) -> list[str]:
@@ -57,6 +60,14 @@ def is_generic(name: str) -> bool:
 @dataclass(frozen=True)
 class Name:
     path: PurePosixPath
+    of_sound: int = 0
+    """How many letters of its stem are the name of an audio file."""
+
+    def beside(self, sounds: Collection[str]) -> "Name":
+        """`sounds` are stems, in lower case."""
+        stem = self.path.stem
+        ends = [found.start() for found in re.finditer(r"[-_. ]|$", stem)]
+        return Name(self.path, max((n for n in ends if stem[:n].lower() in sounds), default=0))
 
     @property
     def suffix(self) -> str:
@@ -87,8 +98,9 @@ class Name:
 
     @property
     def kind_word(self) -> str | None:
-        """The last word of the path that names a kind of layer."""
-        words = [w for part in (*self.path.parts[:-1], self.path.stem) for w in words_of(part)]
+        """The last word of the path that names a kind of layer, and is not the audio's."""
+        parts = (*self.path.parts[:-1], self.path.stem[self.of_sound :])
+        words = [word for part in parts for word in words_of(part)]
         return next((singular(word) for word in reversed(words) if singular(word) in KINDS), None)
 
     @property

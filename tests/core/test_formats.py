@@ -105,6 +105,8 @@ def test_a_header_may_say_how_times_are_written(unit, start, end):
         ("start (mm.ss),end (mm.ss)\n0.59,1.02\n", "notes", "written as mm.ss"),
         ("start (mm:ss:ff),end\n0:01:05,0:02:10\n", "notes", "written as ss:ff"),
         ("Start point End point Level\n1 2 80\n", "notes", "5 words, and its rows have 3"),
+        ("recording,start,end\na,0,1\nb,1,2\n", "exclusions", "names 2 recordings"),
+        ("start,end,label\n0,1,ma\n0,0.2,m\n0.2,1,a\n", "syllables", "rows lie inside others"),
         ("start,end\n0:01:200,0:02:500\n", "notes", "'0:01:200' where a number belongs"),
         ("t,f0,voiced\n0,220,1\n0.01,220,\n", "pitch", "Line 3 does not say whether"),
         ("t,f0,voicing\n0,220,3\n0.01,220,97\n", "pitch", "Line 2 does not say whether"),
@@ -114,6 +116,22 @@ def test_a_header_may_say_how_times_are_written(unit, start, end):
 def test_times_and_flags_with_two_readings_are_refused(text, kind, cause):
     with pytest.raises(InputError, match=cause):
         read(text, kind)
+
+
+def test_a_table_of_several_tiers_gives_one_with_the_others():
+    text = "tmin\ttier\ttext\ttmax\n0\tsyllable\tma\t1\n0\tphone\tm\t0.2\n0.2\tphone\ta\t1\n"
+    (syllable,) = read(text, "syllables")
+    assert (syllable.label, syllable.attributes) == ("ma", {"phone": "m a"})
+    assert spans(read(text, "labels", tier="phone")) == [(0, 0.2, "m"), (0.2, 1, "a")]
+
+
+@pytest.mark.parametrize("hop", [512 / 44100, 512 / 48000, 0.0125])
+def test_times_with_two_decimals_make_no_gaps(hop):
+    rows = [f"{i * hop:.2f},220\n" for i in range(1000)]
+    track = read("".join(rows), "pitch")
+    assert (track.hop, len(track.hz)) == (pytest.approx(hop, rel=1e-3), 1000)
+    with pytest.raises(InputError, match="rounded too coarsely"):
+        read("".join(rows[:400] + rows[600:]), "pitch")
 
 
 def test_an_ambiguous_table_lists_its_readings_and_then_takes_one():

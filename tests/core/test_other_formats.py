@@ -192,3 +192,9 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(name, seed, kind):
         assert str(error).startswith("f.csv cannot be read")  # noqa: PT017
     else:
         assert np.isfinite(content.time if kind == "pitch" else [s.end for s in content]).all()
+
+
+def test_notes_without_a_unit_are_in_hz_if_midi_cannot_hold_them():
+    text = written("svl").decode().replace('units="Hz"', 'units=""')
+    assert 'units=""' in text
+    assert [note.hz for note in read(text, "notes")] == pytest.approx([261.6, 333.3])
