@@ -147,7 +147,10 @@ async def upload_layers(
     user: Caller,
     waiter: Waiting,
 ) -> AddedLayers:
-    """Add layers to a recording, and analyse it with them. Sending a file again adds nothing."""
+    """Add layers to a recording, and analyse it with them.
+
+    Sending your latest file of a kind again adds nothing. With `batch`, nor does an earlier one.
+    """
     await refuse_repeats(request)
 
     def read() -> AddedLayers:

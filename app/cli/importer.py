@@ -25,6 +25,8 @@ class Importer:
             or client.call("POST", "/collections", json={"name": collection})["id"]
         )
         self._jobs: dict[str, Planned] = {}
+        self._known: set[Planned] = set()
+        self._displaced: set[tuple[Planned, str | None]] = set()
         self._counts: Counter[str] = Counter()
 
     @property
@@ -32,7 +34,7 @@ class Importer:
         counts = self._counts
         return (
             f"{counted(counts['new'], 'recording')} and {counted(counts['layers'], 'layer')} are "
-            f"new in collection {self._collection}, which had {counts['known']} of the folder's "
+            f"new in collection {self._collection}, which had {len(self._known)} of the folder's "
             "recordings already."
         )
 
@@ -71,7 +73,7 @@ class Importer:
             self._client.items("/recordings", collection=self._collection, sha256=digest), None
         )
         if known:
-            self._counts["known"] += 1
+            self._known.add(recording)
             self._complete(known, recording, metadata)
             url, rest = f"/recordings/{known['id']}/layers", [first, *rest]
         else:
@@ -125,9 +127,12 @@ class Importer:
         if fields and recording.audio:
             paths["audio"] = recording.audio.path
         reading = {layer.kind: layer.options.model_dump(exclude_unset=True) for layer in layers}
-        form = {**fields, "reading": json.dumps(reading), "batch": "true"}
-        if layers and layers[0].annotator:
-            form["annotator"] = layers[0].annotator
+        annotator = layers[0].annotator if layers else None
+        # A batch ignores a file that it has had before, even if a new spare has just displaced it.
+        is_batch = (recording, annotator) not in self._displaced
+        form = {**fields, "reading": json.dumps(reading), "batch": json.dumps(is_batch)}
+        if annotator:
+            form["annotator"] = annotator
         with ExitStack() as stack:
             files = {
                 field: (
@@ -138,6 +143,8 @@ class Importer:
             }
             answer = self._client.call("POST", url, data=form, files=files)
         if answer["job"]:
+            if recording in self._known:
+                self._displaced.add((recording, annotator))
             self._jobs[answer["job"]["id"]] = recording
             self._counts["layers"] += answer.get("added", len(layers))
             self._plan.remarks += [notice for layer in layers for notice in layer.notices]

@@ -2,12 +2,11 @@
 
 from sqlalchemy import select
 
-from app.store import Store, access, blobs, collections
+from app.store import Store, access, blobs, collections, desks
 from app.store.arrivals import Annotations, Arrivals, check_fit
 from app.store.corrections import Editor
-from app.store.database import Session
 from app.store.desks import Urgency
-from app.store.tables import Collection, Desk, Job, Layer, Recording, User
+from app.store.tables import Collection, Desk, Job, Layer, User
 from core.errors import InputError
 from core.flags import FOLLOW_PITCH
 from core.layers import LayerKind, Layers
@@ -29,21 +28,30 @@ def add_layers(
             author = collections.credited(
                 db, user, db.get_one(Collection, recording.collection_id), annotations.annotator
             )
-            twins = {kind: _twin(db, recording, author, row) for kind, row in arrived.rows.items()}
-            new = {kind: row for kind, row in arrived.rows.items() if not twins[kind]}
-            if not new:
-                return [twin.id for twin in twins.values() if twin], 0, None
             editor = Editor(db, author, recording, as_reference)
+            twins = {
+                kind: _twin(editor, row, annotations.batch) for kind, row in arrived.rows.items()
+            }
+            new = {kind: row for kind, row in arrived.rows.items() if not twins[kind]}
+            if not (new or (as_reference and not desks.holds_reference(db, author, recording))):
+                return [twin.id for twin in twins.values() if twin], 0, None
             digests = {row.source_digest for row in new.values()}
             blobs.keep(store, db, [one for one in arrived.staged if one.digest in digests])
             job = _put_on_desk(editor, new, annotations.batch)
             return [(twins[kind] or row).id for kind, row in arrived.rows.items()], len(new), job
 
 
-def _twin(db: Session, recording: Recording, author: User, row: Layer) -> Layer | None:
-    own = select(Layer).where(Layer.recording_id == recording.id, Layer.author_id == author.id)
-    same = (Layer.kind == row.kind, Layer.digest == row.digest, Layer.source_digest.is_not(None))
-    return db.scalar(own.where(*same).limit(1))
+def _twin(editor: Editor, row: Layer, is_batch: bool) -> Layer | None:
+    """The same file, sent before. Outside a batch, one that a later file replaced is new again."""
+    query = select(Layer).where(
+        Layer.recording_id == editor.recording.id,
+        Layer.author_id == editor.user.id,
+        Layer.kind == row.kind,
+        Layer.source_digest.is_not(None),
+    )
+    if not is_batch and row.kind != "labels":
+        query = query.order_by(Layer.id.desc()).limit(1)
+    return next((one for one in editor.db.scalars(query) if one.digest == row.digest), None)
 
 
 def _put_on_desk(editor: Editor, rows: dict[LayerKind, Layer], batch: bool) -> Job:

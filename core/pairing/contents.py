@@ -10,6 +10,7 @@ from core.formats import ReadOptions, read_layer
 from core.layers import TYPES, Content, LayerKind, PitchTrack
 from core.pairing.names import MANY_KINDS, Name
 from core.pitch_changes import changed_stretches
+from core.units import to_semitones
 
 OF_MANY: tuple[LayerKind, ...] = (
     "pitch",
@@ -65,15 +66,20 @@ def layers_in(name: Name, data: bytes, chosen: dict[LayerKind, ReadOptions]) -> 
     return [read("labels")]
 
 
-def are_alike(a: Content, b: Content) -> bool:
-    """Whether two files hold one annotation, to the precision of a coarse format."""
+def holds(one: Found, other: Found) -> bool:
+    """Whether a file makes another a copy, to the precision of a coarse format."""
+    a, b = one.content, other.content
     if isinstance(a, PitchTrack) and isinstance(b, PitchTrack):
         return not changed_stretches(a, b) and not changed_stretches(b, a)
     if isinstance(a, PitchTrack) or isinstance(b, PitchTrack) or len(a) != len(b):
         return False
+    is_bare = [not any(segment.attributes for segment in layer) for layer in (a, b)]
+    if one.kind == "syllables" and is_bare == [True, False]:
+        return False
     return all(
         max(abs(x.start - y.start), abs(x.end - y.end)) < 0.001
         and (x.type, x.label) == (y.type, y.label)
+        and not (x.hz and y.hz and abs(np.log2(x.hz / y.hz)) > 0.51 / 12)
         for x, y in zip(a, b, strict=True)
     )
 
@@ -84,6 +90,10 @@ def are_one_performance(a: Content, b: Content) -> bool:
         isinstance(a, PitchTrack) and isinstance(b, PitchTrack) and a.has_pitch and b.has_pitch
     ):
         return False
-    other = b.hz_at(a.voiced_times)
-    agreeing = np.sum(np.abs(np.log2(a.hz[a.hz > 0] / other)) < 0.2 / 12)
-    return bool(agreeing > 0.7 * min(len(other), len(b.voiced_times) * b.hop / a.hop))
+    ours, theirs = to_semitones(a.hz[a.hz > 0]), to_semitones(b.hz_at(a.voiced_times))
+    agree = np.abs(ours - theirs) < 0.2
+    if agree.sum() <= 0.7 * min(len(ours), len(b.voiced_times) * b.hop / a.hop):
+        return False
+    # Any two good singers hold the same note. Only one recording has the same wobbles.
+    ours, theirs = ours[agree], theirs[agree]
+    return bool(np.mean(np.square(ours - theirs)) <= ours.var() / 2 + 1e-4)

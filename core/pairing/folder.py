@@ -32,7 +32,9 @@ def plan_folder(
     sounds, layers = [], []
     problems: dict[PurePosixPath, str] = {}
     skipped: dict[PurePosixPath, str] = {}
-    for name in map(Name, paths):
+    files = list(map(Name, paths))
+    stems = {name.path.stem.lower() for name in files if name.is_sound}
+    for name in files:
         if any(part.startswith((".", "~$", "__MACOSX")) for part in name.path.parts):
             continue
         if name.is_sound:
@@ -41,7 +43,7 @@ def plan_folder(
             skipped[name.path] = "It is neither audio nor an annotation."
         else:
             try:
-                layers += layers_in(name, load(name.path), reading)
+                layers += layers_in(name.beside(stems), load(name.path), reading)
             except (InputError, OSError) as error:
                 is_prose = any(word in name.path.stem.lower() for word in PROSE)
                 (skipped if is_prose else problems)[name.path] = str(error)

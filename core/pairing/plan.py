@@ -1,16 +1,19 @@
 """Groups files into recordings. A file that could belong to several is reported, not guessed."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from itertools import takewhile
+from itertools import combinations, takewhile
 from pathlib import PurePosixPath
 
-from core.pairing.contents import Found, are_alike, are_one_performance
+from core.pairing.contents import Found, are_one_performance, holds
 from core.pairing.names import MANY_KINDS, Name, key_of
 
 LEAST_LIKENESS = 0.6
+NUMBERED = re.compile(r"(take|trial|rep|part|session|verse|phrase|line)?\d+", re.IGNORECASE)
+"""A word that tells recordings apart, unlike an annotator's A1."""
 
 
 @dataclass(eq=False)
@@ -93,11 +96,14 @@ class Index:
     def __init__(self) -> None:
         self._by_key: dict[str, list[tuple[Name, Planned]]] = defaultdict(list)
         self._by_folder: dict[tuple[str, ...], list[tuple[Name, Planned]]] = defaultdict(list)
+        self._with_sounds: set[tuple[str, ...]] = set()
 
     def add(self, recording: Planned, anchor: Name) -> Planned:
         recording.anchors.append(anchor)
         self._by_key[anchor.key].append((anchor, recording))
         self._by_folder[anchor.folders].append((anchor, recording))
+        if anchor.is_sound:
+            self._with_sounds.add(anchor.folders)
         return recording
 
     def matches(self, name: Name) -> list[Planned]:
@@ -107,8 +113,8 @@ class Index:
             dropped = Counter(words) - Counter(part)
             if (
                 (part or part is words)
-                and not any(word.isdigit() for word in dropped)
-                and (found := self._by_key.get(key_of(part)))
+                and not any(map(NUMBERED.fullmatch, dropped))
+                and (found := self._within_reach(name, self._by_key.get(key_of(part), [])))
             ):
                 nearness = [_shared_folders(anchor, name) for anchor, _ in found]
                 return _distinct(
@@ -119,6 +125,18 @@ class Index:
             if len(_distinct(nearby)) == 1 and _is_like(name, nearby[0][0]):
                 return _distinct(nearby)
         return []
+
+    def _within_reach(
+        self, name: Name, entries: list[tuple[Name, Planned]]
+    ) -> list[tuple[Name, Planned]]:
+        """A folder with audio of its own is a singer's, and its files are not a neighbour's."""
+        if name.folders not in self._with_sounds:
+            return entries
+        return [
+            (anchor, recording)
+            for anchor, recording in entries
+            if _shared_folders(anchor, name) == min(len(anchor.folders), len(name.folders))
+        ]
 
 
 def _shared_folders(a: Name, b: Name) -> int:
@@ -173,11 +191,10 @@ def _drop_copies(plan: Plan) -> None:
         recording.layers.sort(
             key=lambda one: (one.name.suffix in MANY_KINDS.split(), len(one.name.path.name))
         )
+        _put_fuller_syllables_first(recording.layers)
         for layers in _grouped(recording.layers, by_annotator=True):
             for place, layer in enumerate(layers):
-                if twin := next(
-                    (one for one in layers[:place] if are_alike(one.content, layer.content)), None
-                ):
+                if twin := next((one for one in layers[:place] if holds(one, layer)), None):
                     recording.layers.remove(layer)
                     plan.skipped[layer.name.path] = (
                         f"It has the same {layer.kind} as {twin.name.path.name}."
@@ -191,6 +208,15 @@ def _drop_copies(plan: Plan) -> None:
                     )
     for layer in (layer for recording in plan.recordings for layer in recording.layers):
         plan.skipped.pop(layer.name.path, None)
+
+
+def _put_fuller_syllables_first(layers: list[Found]) -> None:
+    """A bare list of syllables must not displace the same syllables with their tones."""
+    syllables = [one for one in layers if one.kind == "syllables"]
+    for bare, fuller in combinations(syllables, 2):
+        if holds(fuller, bare) and not holds(bare, fuller):
+            layers.remove(bare)
+            layers.append(bare)
 
 
 def _name_recordings_apart(plan: Plan) -> None:

@@ -60,6 +60,11 @@ def test_a_folder_is_imported_once_although_some_files_are_bad(run, client, coll
     assert "0 recordings and 0 layers are new" in run(*command).stdout
     assert items(client, "/v1/recordings", collection=collection) == before
 
+    (tmp_path / "folk/CD/folk_notes_sv.csv").write_bytes(b"start,end\n0.25,0.5\n")
+    assert "folk_notes.csv is used" in run(*command).stdout
+    notes = f"/v1/collections/{collection}/export/notes.csv?annotator=CD"
+    assert len(client.get(notes).text.splitlines()) == 3
+
 
 def test_people_are_managed_from_the_command_line(run, server):
     user, name = f"user {uuid.uuid4().hex[:8]}", uuid.uuid4().hex

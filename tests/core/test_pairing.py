@@ -1,5 +1,7 @@
 from pathlib import PurePosixPath
 
+import pytest
+
 from core.pairing.folder import plan_folder
 from core.synthesis import Phrase
 from tests.files import textgrid, tony_pitch
@@ -80,3 +82,56 @@ def test_two_singers_of_one_song_are_two_recordings():
         {"s1/song": ["pitch"], "s2/song": ["notes", "pitch"]},
         ["song_notes.csv"],
     )
+
+
+def test_singers_who_hold_the_same_note_stay_apart():
+    def held(seed):
+        return tony_pitch(Phrase(57).hold(2).track(jitter=0.05, seed=seed))
+
+    assert list(planned({"ann/A3_f0.csv": held(1), "bob/A3_f0.csv": held(2)})[0]) == [
+        "ann/A3",
+        "bob/A3",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("files", "recordings"),
+    [
+        (
+            {"ann/aria.wav": b"", "bob/song.wav": b"", "bob/aria_f0.csv": LOW},
+            {"ann/aria": [], "bob/aria": ["pitch"], "bob/song": []},
+        ),
+        ({"aria.wav": b"", "aria_take2_f0.csv": LOW}, {"aria": [], "aria_take2": ["pitch"]}),
+        ({"audio/a_phrase_1.wav": b"", "notes/a_phrase_1.csv": NOTES}, {"a_phrase_1": ["notes"]}),
+        ({"काला.wav": b"", "कील.wav": b"", "कील_notes.csv": NOTES}, {"काला": [], "कील": ["notes"]}),
+    ],
+    ids=["singer", "take", "kind", "script"],
+)
+def test_a_name_that_is_nearly_anothers_does_not_mislead(files, recordings):
+    assert planned(files)[:2] == (recordings, [])
+
+
+@pytest.mark.parametrize(
+    ("notes", "kinds"),
+    [
+        ([(0, 2, "creaky, check this")], ["syllables"]),
+        ([(1, 1.5, "creaky")], ["syllables"]),
+        ([(0, 1, "do"), (1, 2, "re")], ["notes", "syllables"]),
+    ],
+)
+def test_a_tier_of_remarks_is_not_the_sung_notes(notes, kinds):
+    grid = textgrid({"syllables": [(0, 2, "ma")], "notes": notes}).encode()
+    assert planned({"a.wav": b"", "a.TextGrid": grid})[0] == {"a": kinds}
+
+
+def test_a_file_that_says_more_is_no_copy():
+    files = {
+        "a.wav": b"",
+        "a_syllables.csv": b"start,end,label\n0,1,ma\n",
+        "a.TextGrid": textgrid({"syllables": [(0, 1, "ma")], "tone": [(0, 1, "3")]}).encode(),
+        "a_notes.csv": NOTES,
+        "a_notes.txt": NOTES.replace(b"220", b"440"),
+    }
+    recordings, _, found = planned(files)
+    assert recordings == {"a": ["notes", "notes", "syllables"]}
+    assert list(map(str, found.plan.skipped)) == ["a_syllables.csv"]

@@ -37,11 +37,11 @@ function exportMenu(collection, members) {
     fill(links, downloads(folder, TABLES, ["csv", "xlsx", "parquet"], query));
   };
   const whose = select(
-    [["", "The reference analyses"], ...members.map(({ user }) => [user, `${user}'s analyses`])],
+    [["", "The reference analyses"], ...members.map(({ user }) => [user, `Only ${user}'s work`])],
     { ariaLabel: "Whose analyses", onchange: draw },
   );
   draw();
-  return menu("Export", row(whose), links, quiet("The whole collection, whatever the search."));
+  return menu("Export", row(whose), links, quiet("The search does not limit it."));
 }
 
 export async function recordingsTab(collection, { signal }) {

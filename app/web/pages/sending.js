@@ -6,17 +6,21 @@ const PIECE = 4 << 20;
 
 /** Gives the reasons for which any of its layers were refused. */
 export async function send(collection, recording, files, existing) {
+  const displaced = new Set();
   const fields = (layers) => ({
     ...Object.fromEntries(layers.map((layer) => [layer.kind, files.get(layer.path)])),
     reading: Object.fromEntries(layers.map((layer) => [layer.kind, layer.reading])),
     annotator: layers[0]?.annotator,
     // A folder must not hold up other people's corrections.
-    batch: files.size > 10,
+    // A batch also ignores a file that it has had before, even if a new spare has displaced it.
+    batch:
+      (files.size > 10 || recording.batches.length > 1) && !displaced.has(layers[0]?.annotator),
   });
   const [audio, batches] = [files.get(recording.audio), [...recording.batches]];
   let stored = audio
     ? await withAudio(existing, recording.name, audio)
     : (await all("/recordings", { collection: collection.id, sha256: recording.sha256 }))[0];
+  const isKnown = Boolean(stored);
   if (!stored) {
     const about = { collection: collection.id, name: recording.name, metadata: recording.metadata };
     const create = (layers) =>
@@ -33,7 +37,8 @@ export async function send(collection, recording, files, existing) {
   const errors = [];
   for (const layers of batches.filter((one) => one.length)) {
     const sending = post(`/recordings/${stored.id}/layers`, formData(fields(layers)));
-    await sending.catch((error) => errors.push(error.message));
+    const answer = await sending.catch((error) => errors.push(error.message));
+    if (isKnown && answer.added) displaced.add(layers[0].annotator);
   }
   return errors;
 }
