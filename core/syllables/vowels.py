@@ -2,10 +2,14 @@
 
 import re
 import unicodedata
+from itertools import compress
 
 from core.layers import Segment, Segments
 
 PAUSES = {"sil", "silence", "sp", "spn", "pau", "pause", "br", "breath", "ap", "cl", "vf", "noise"}
+PAUSES |= {"rest", "silent", "unk", "unknown", "inhale", "cough"}
+PLAIN = re.compile(r"[a-zü]+\d?|N")
+"""As in pinyin and romaji."""
 IPA_VOWELS = set("aeiouyæøœɐɑɒɔɘəɚɛɜɝɞɤɨɪɯɵɶʉʊʌʏɿʅ")
 XSAMPA_VOWELS = set("AEIOUYMQV@{}&1236789")
 ARPABET = re.compile(
@@ -15,14 +19,30 @@ ARPABET_VOWEL = re.compile(r"[AEIOU]", re.I)
 
 
 def vowels_in(phonemes: Segments) -> list[Segment]:
-    sounds = [(phoneme, (phoneme.label or "").strip()) for phoneme in phonemes]
-    sounds = [
-        (p, label) for p, label in sounds if label and label.strip("<>").lower() not in PAUSES
-    ]
-    # M, V and Y are vowels in X-SAMPA but consonants in ARPAbet, so the whole tier decides.
-    if all(ARPABET.fullmatch(label) for _, label in sounds):
-        return [phoneme for phoneme, label in sounds if ARPABET_VOWEL.match(label)]
-    return [phoneme for phoneme, label in sounds if _has_vowel(label)]
+    sounds = [one for one in phonemes if _label(one).strip("<>[]").lower() not in {"", *PAUSES}]
+    labels = list(map(_label, sounds))
+    # M, V and Y are vowels in X-SAMPA but consonants elsewhere, so the whole tier decides.
+    known = [label for label in labels if ARPABET.fullmatch(label)]
+    if len(labels) - len(known) <= sum(bool(ARPABET_VOWEL.match(one)) for one in known) / 2:
+        is_vowel = [bool(ARPABET_VOWEL.match(label)) for label in labels]
+    elif all(map(PLAIN.fullmatch, labels)):
+        is_vowel = list(map(_is_plain_vowel, ["", *labels], labels, [*labels[1:], ""]))
+    else:
+        is_vowel = list(map(_has_vowel, labels))
+    return list(compress(sounds, is_vowel))
+
+
+def _label(phoneme: Segment) -> str:
+    return (phoneme.label or "").strip()
+
+
+def _is_plain_vowel(before: str, label: str, after: str) -> bool:
+    """Before a vowel, y is a glide. After some initials, pinyin's v is ü."""
+    if re.search("[aeiouü]", label):
+        return True
+    if re.fullmatch(r"vn?\d?", label) and before in ("n", "l", "j", "q", "x", "y"):
+        return len(label) > 1 or not re.match("[aeiou]", after)
+    return label.startswith("y") and not re.match("[aeiouüv]", after)
 
 
 def _has_vowel(label: str) -> bool:

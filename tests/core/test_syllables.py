@@ -6,6 +6,7 @@ from scipy.fft import dct
 
 from core.layers import Layers, Segment
 from core.pipeline import analyse
+from core.syllables.vowels import vowels_in
 from core.synthesis import STEP, Phrase
 
 
@@ -69,3 +70,18 @@ def test_a_phoneme_layer_trims_to_the_vowel(labels):
     features = measured(Phrase(55).glide(60, 0.2).hold(0.5), phonemes=phonemes)
     assert features.trimmed_to == "vowel"
     assert features.linear_change_semitones == pytest.approx(0, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("tier", "vowels"),
+    [
+        ("M AH1 V IY0 <unk> Y UW Q", "AH1 IY0 UW"),
+        ("y ang n v rest sh i4", "ang v i4"),
+        ("ky o y a N", "o a"),
+        ("t y s a Y M", "y a Y M"),
+        ("t y s a v a", "y a a"),
+    ],
+)
+def test_the_whole_tier_says_which_letters_are_vowels(tier, vowels):
+    phonemes = [Segment(i, i + 1, label=label) for i, label in enumerate(tier.split())]
+    assert [one.label for one in vowels_in(phonemes)] == vowels.split()
