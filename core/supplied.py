@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from core.errors import InputError
-from core.layers import TYPES, Content, LayerKind, Layers, SegmentKind, Segments, Timeline
+from core.layers import TYPES, Content, LayerKind, Layers, Segment, SegmentKind, Segments, Timeline
+from core.units import HOP
 
 OVERHANG = 0.1
 """Seconds by which a layer may outlast its recording without remark."""
@@ -29,7 +30,7 @@ def check_segments(kind: SegmentKind, segments: Segments) -> None:
 
 
 def fit_layers(layers: Layers, duration: float) -> tuple[Layers, list[str]]:
-    """Sort each layer and drop what touches an exclusion. Also gives remarks for the user.
+    """Sort each layer and drop what reaches into an exclusion. Also gives remarks for the user.
 
     A segment that is partly excluded is dropped whole: cutting it would falsify its duration.
     """
@@ -42,21 +43,36 @@ def fit_layers(layers: Layers, duration: float) -> tuple[Layers, list[str]]:
         if given := getattr(layers, kind):
             segments = sorted(given, key=lambda segment: segment.start)
             check_segments(kind, segments)
-            end = max(segment.end for segment in segments)
-            if end > duration + OVERHANG and kind != "exclusions":
+            if kind == "exclusions":
+                notices += _idle_exclusions(segments, duration)
+            elif (end := max(segment.end for segment in segments)) > duration + OVERHANG:
                 notices.append(_overhang(kind, segments[0].start, end, duration))
             fitted[kind] = [
-                segment
-                for segment in segments
-                if kind == "exclusions" or not excluded.during(segment.start, segment.end)
+                one for one in segments if kind == "exclusions" or not is_excluded(one, excluded)
             ]
     return replace(layers, **fitted), notices
+
+
+def is_excluded(segment: Segment, exclusions: Timeline) -> bool:
+    """Automatic segments end between frames, so those beside an exclusion graze it."""
+    slack = min(HOP, segment.duration / 4)
+    return bool(exclusions.during(segment.start + slack, segment.end - slack))
 
 
 def fit_layer(kind: LayerKind, content: Content, duration: float) -> None:
     """Refuse one layer that cannot belong to a recording of this length."""
     contents: dict[str, Any] = {kind: content}
     fit_layers(Layers(**contents), duration)
+
+
+def _idle_exclusions(exclusions: Segments, duration: float) -> list[str]:
+    """One may run on past the end, and a pitch track may stop before the applause does."""
+    last = exclusions[-1]
+    if last.start > 10 * duration + 10:
+        return [_overhang("exclusions", exclusions[0].start, last.end, duration)]
+    return [
+        f"The exclusion at {last.start:g} s begins after the recording ends at {duration:.2f} s."
+    ] * (last.start >= duration)
 
 
 def _overhang(kind: str, start: float, end: float, duration: float) -> str:

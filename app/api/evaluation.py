@@ -78,5 +78,5 @@ def evaluate_layers(
         marked = _content(access.layer(db, user, recording, reference), reference_type)
         found = _content(access.layer(db, user, recording, estimate), estimate_type)
         chosen = analyses.chosen(db, user, recording, analysis)
-        pitch, exclusions = analyses.pitch(db, chosen), analyses.exclusions(chosen)
+        pitch, exclusions = analyses.pitch(db, chosen), analyses.supplied(chosen, "exclusions")
     return Evaluation.model_validate(asdict(scoring.evaluate(marked, found, pitch, exclusions)))

@@ -12,7 +12,7 @@ from app.store.errors import Conflict, NotFound
 from app.store.paging import Rows, Window, paged
 from app.store.tables import Analysis, Desk, Document, Layer, LayerUse, Recording, SegmentRow, User
 from core.catalogue import RESULT_KINDS, ResultKind
-from core.layers import PitchTrack, Segment, Segments
+from core.layers import PitchTrack, Segment, SegmentKind, Segments
 
 # Most reads run these, and building a statement takes longer than running it.
 FIELDS = ("index", *Segment.__slots__)
@@ -92,9 +92,9 @@ def pitch(db: Session, analysis: Analysis) -> PitchTrack:
     return layers.decode_pitch(db.scalars(PITCH, {"analysis": analysis.id}).one())
 
 
-def exclusions(analysis: Analysis) -> Segments:
-    excluded = analysis.supplied.get("exclusions")
-    return layers.segments_of(excluded) if excluded else []
+def supplied(analysis: Analysis, kind: SegmentKind) -> Segments:
+    layer = analysis.supplied.get(kind)
+    return layers.segments_of(layer) if layer else []
 
 
 def segments(

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from app.store import access, desks, layers
+from app.store import access, analyses, desks, layers
 from app.store.database import Session
 from app.store.desks import Choice, Urgency
 from app.store.errors import Conflict
-from app.store.tables import Analysis, Desk, Document, Job, Layer, Recording, User
+from app.store.tables import Document, Job, Layer, Recording, User
 from core.corrections import Edit, Offset
 from core.corrections.pitch import Retrack
 from core.layers import Content, LayerKind
@@ -112,9 +112,8 @@ class Editor:
     def pitch_in_view(self) -> str | None:
         if chosen := self.choice.layers.get("pitch"):
             return chosen.id
-        desk = self.db.get(Desk, (self.recording.id, self.user.id))
-        analysis_id = (desk and desk.analysis_id) or self.recording.reference_id
-        return self.db.get_one(Analysis, analysis_id).layers["pitch"].id if analysis_id else None
+        seen = analyses.default(self.db, self.user, self.recording, own_first=True)
+        return seen.layers["pitch"].id if seen else None
 
     def analyse(self, choice: Choice, urgency: Urgency | None = None) -> Job:
         as_reference = self.as_reference

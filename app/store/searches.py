@@ -95,7 +95,7 @@ class Searched:
 
     @property
     def exclusions(self) -> Segments:
-        return analyses.exclusions(self.selected.analysis)
+        return analyses.supplied(self.selected.analysis, "exclusions")
 
     def outline(self) -> Floats:
         def trace() -> list[Floats]:

@@ -6,10 +6,10 @@ from typing import Any
 from pydantic import Field
 from sqlalchemy import select
 
-from app.store import access, analyses, users
+from app.store import access, analyses, jobs, users
 from app.store.database import Session
 from app.store.errors import Conflict
-from app.store.tables import Analysis, Collection, Desk, Recording, User
+from app.store.tables import Analysis, Collection, Desk, Job, Recording, User
 from core.errors import InputError
 from core.settings import Section
 from core.stats.corpus import canonical, field_of
@@ -18,7 +18,9 @@ from core.tables import text_of
 
 class Selection(Section):
     annotator: str | None = Field(
-        None, max_length=200, description="Use this member's current analyses, not the references."
+        None,
+        max_length=200,
+        description="Only what this member has worked on, in their own analyses.",
     )
     where: dict[str, Any] = Field(
         {},
@@ -58,12 +60,15 @@ def select_analyses(
         own = of_collection.join(Desk, Desk.analysis_id == Analysis.id).where(
             Desk.user_id == annotator.id
         )
+        awaited = _awaited(db, user, collection, annotator)
     else:
+        awaited = set()
         own = of_collection.where(Analysis.id == Recording.reference_id)
     found = {analysis.recording_id: analysis for analysis in db.scalars(own)}
     chosen, missing = [], []
     for recording in recordings:
         analysis = found.get(recording.id)
+        missing += [recording.name] * (recording.id in awaited)
         if analysis is None and not selection.annotator:
             analysis = analyses.default(db, user, recording)
             missing += [recording.name] * (analysis is None)
@@ -76,6 +81,13 @@ def select_analyses(
             "them."
         )
     return chosen
+
+
+def _awaited(db: Session, user: User, collection: Collection, annotator: User) -> set[str]:
+    """The recordings whose latest layers by this person are still being analysed."""
+    query = select(Desk.recording_id).join(Job, Job.id == Desk.job_id)
+    query = query.where(Desk.user_id == annotator.id, Job.state.in_(jobs.UNFINISHED))
+    return set(db.scalars(query.where(access.seen(user.id, Job, collection.id))))
 
 
 def _matching(recordings: list[Recording], where: dict[str, Any]) -> list[Recording]:

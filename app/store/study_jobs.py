@@ -48,7 +48,7 @@ def load(store: Store, db: Session, job: Job) -> tuple[Document, list[Performanc
                 analysis.summary["voiced_seconds"],
                 partial(_rows, db, analysis.id),
                 partial(analyses.pitch, db, analysis),
-                partial(analyses.exclusions, analysis),
+                partial(analyses.supplied, analysis),
                 partial(_audio, store, db, analysis),
                 analysis.software["melograph"],
             )

@@ -9,7 +9,17 @@ import numpy as np
 from core.evaluation.frames import FrameScores, confusion, frame_scores, ratio
 from core.evaluation.segments import SegmentScores, segment_scores
 from core.features import feature
-from core.layers import ELEMENT_TYPES, Content, PitchTrack, Segment, Segments, Timeline, covered
+from core.layers import (
+    ELEMENT_TYPES,
+    Content,
+    PitchTrack,
+    Segment,
+    Segments,
+    Timeline,
+    covered,
+    overlap,
+)
+from core.supplied import is_excluded
 from core.units import Floats, Integers, runs_of
 
 LONGEST_SLIVER = 0.05
@@ -59,6 +69,10 @@ def compare_pitch(
     """On the reference's frames."""
     from mir_eval import melody  # It loads much of SciPy.
 
+    if len(reference.hz) and reference.hz[-1] > 0:
+        # A file that leaves its rests out leaves out the last one too.
+        rest = max(int((estimate.end - reference.end) / reference.hop), 0)
+        reference = PitchTrack(reference.start, reference.hop, np.pad(reference.hz, (0, rest)))
     time, hz = _from_zero(reference)
     with warnings.catch_warnings(action="ignore"):
         frames = melody.to_cent_voicing(time, hz, *_from_zero(estimate))
@@ -88,8 +102,8 @@ def evaluate(
     """Only the voiced frames of `pitch` count. Against segments, a track stands for its runs."""
     if isinstance(reference, PitchTrack) and isinstance(estimate, PitchTrack):
         return Evaluation(pitch=compare_pitch(reference, estimate, exclusions))
-    voiced = pitch.voiced_times[~covered(pitch.voiced_times, exclusions)]
-    marked, found = (clear_of(exclusions, _as_segments(layer)) for layer in (reference, estimate))
+    marked, found, ignored = clear_of(exclusions, _as_segments(reference), _as_segments(estimate))
+    voiced = pitch.voiced_times[~covered(pitch.voiced_times, ignored)]
     names = {segment.type for segment in (*marked, *found)}
     if marked and names <= set(ELEMENT_TYPES):
         return compare_elements(voiced, marked, found)
@@ -102,9 +116,19 @@ def evaluate(
     return Evaluation(frames=overall.frames, segments=overall.segments, types=types or None)
 
 
-def clear_of(exclusions: Segments, segments: Segments) -> list[Segment]:
+def clear_of(exclusions: Segments, a: Segments, b: Segments) -> tuple[Segments, Segments, Segments]:
+    """Both layers, and the time that is ignored. What one layer loses, the other loses too."""
+    if not exclusions:
+        return a, b, ()
     excluded = Timeline(exclusions)
-    return [segment for segment in segments if not excluded.during(segment.start, segment.end)]
+    ignored = [*exclusions, *(one for one in (*a, *b) if is_excluded(one, excluded))]
+    timeline = Timeline(sorted(ignored, key=lambda one: one.start))
+
+    def counts(segment: Segment) -> bool:
+        near = timeline.during(segment.start, segment.end)
+        return all(overlap(one, segment) <= segment.duration / 2 for one in near)
+
+    return list(filter(counts, a)), list(filter(counts, b)), ignored
 
 
 def compare_spans(voiced: Floats, reference: Segments, estimate: Segments) -> Agreement:

@@ -40,13 +40,13 @@ def agreement(
         for a, b in combinations(versions, 2):
             pair = {"reference": a.annotator, "estimate": b.annotator}
             exclusions = sorted([*a.exclusions(), *b.exclusions()], key=lambda span: span.start)
-            first, second = (clear_of(exclusions, one.segments(request.layer)) for one in (a, b))
+            first, second = a.supplied(request.layer), b.supplied(request.layer)
             scores.append(
                 {"name": a.name, **pair} | _flat(evaluate(first, second, a.pitch(), exclusions))
             )
             passages += [
                 a.passage(start, end) | pair | {"disputed_boundaries": count}
-                for start, end, count in _disputes(first, second)
+                for start, end, count in _disputes(*clear_of(exclusions, first, second)[:2])
             ]
     annotators = [str(one.annotator) for one in performances]
     outcome = contrast(

@@ -11,7 +11,7 @@ from core.audio import Sound
 from core.contour import Contour, prepare
 from core.errors import InputError
 from core.formats.cells import is_number
-from core.layers import PitchTrack, Segment, Segments
+from core.layers import PitchTrack, Segment, SegmentKind, Segments
 from core.settings import ContourSettings
 from core.tables import text_of
 
@@ -37,10 +37,14 @@ class Performance:
     voiced_seconds: float
     rows: Callable[[str], Sequence[Row]]
     pitch: Callable[[], PitchTrack]
-    exclusions: Callable[[], Segments] = tuple
+    supplied: Callable[[SegmentKind], Segments] = lambda _: ()
+    """A person's layer as they made it, with what lies in exclusions."""
     audio: Callable[[], Sound | None] = lambda: None
     version: str = __version__
     """Of the Melograph that made the analysis."""
+
+    def exclusions(self) -> Segments:
+        return self.supplied("exclusions")
 
     def contour(self) -> Contour:
         """As the analysis saw it."""

@@ -189,3 +189,23 @@ def test_a_preview_shows_the_reading_and_stores_nothing(server, client):
     assert preview["pitch"]["hop"] == 256 / 44100
     assert "MIREX" in preview["notes"]["error"]
     assert sorted(server.data_dir.glob("blobs/*/*")) == before
+
+
+def test_an_earlier_file_can_be_sent_again_but_not_by_a_batch(client, sung):
+    def sent(notes, **fields):
+        answer = client.post(f"{sung[0]}/layers?wait=60", files={"notes": notes}, data=fields)
+        return ok(answer)["added"], len(items(client, f"{sung[0]}/notes", analysis="current"))
+
+    two, one = b"start,end\n0,1\n1,2\n", b"start,end\n0,2\n"
+    assert [sent(notes) for notes in (two, one, two, two)] == [(1, 2), (1, 1), (1, 2), (0, 2)]
+    assert sent(one, batch="true") == (0, 2)
+
+
+def test_a_hidden_correction_of_the_pitch_leaves_no_flag(client, collection, member):
+    ok(client.patch(f"/v1/collections/{collection}", json={"blind": True}))
+    url, body = analysed(client, audio=example_wav(), collection=collection)
+    shift = {"op": "shift_octave", "start": 1.5, "end": 2, "octaves": 1}
+    ok(correct(client, url, layer_of(body["analysis"], "pitch"), shift))
+    other, relabel = member("annotator"), {"op": "relabel", "index": 0, "label": "x"}
+    ok(correct(other, url, layer_of(body["analysis"], "notes"), relabel))
+    assert items(other, f"{url}/flags", analysis="current") == []

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 from pyarrow import parquet
 
-from benchmarks.datasets import wav
+from benchmarks.datasets import repeated, wav
 from core.formats import read_layer
 from core.formats.writers import WRITERS
 from core.synthesis import example
@@ -117,3 +117,13 @@ def test_a_table_sets_metadata(client, collection, corpus):
         "role": "sheng",
         "singer": "梅",
     }
+
+
+def test_an_annotators_export_waits_for_their_latest_analysis(client, collection, member):
+    url, _ = analysed(client, audio=wav(repeated(example().sing(8000), 50)), collection=collection)
+    annotator, slow = member("annotator"), {"settings": {"pitch": {"tracker": "melody"}}}
+    table = f"/v1/collections/{collection}/export/recordings.csv?annotator={annotator.name}"
+    job = ok(annotator.post(f"{url}/analyses", json=slow))["job"]
+    assert "Wait for their jobs" in refusal(client.get(table), 409)
+    client.get(f"/v1/jobs/{job['id']}?wait=60")
+    assert len(client.get(table).text.splitlines()) == 2

@@ -81,3 +81,19 @@ def test_a_score_without_cases_has_no_value():
     scores = evaluate(spans((0, 1)), [], VOICED)
     assert np.isnan(scores.frames.precision)
     assert (scores.frames.recall, scores.segments.non_detected) == (0, 1)
+
+
+def test_a_reference_without_its_rests_scores_as_one_with_them():
+    dense = PitchTrack(0, 0.01, np.repeat([0, 220, 0], [100, 400, 500]))
+    sparse, estimate = (
+        PitchTrack(1, 0.01, np.full(400, 220)),
+        PitchTrack(0, 0.01, np.full(1000, 220)),
+    )
+    scores = [evaluate(one, estimate, estimate).pitch.overall_accuracy for one in (dense, sparse)]
+    assert scores == pytest.approx([0.4, 0.4], abs=0.002)
+
+
+def test_a_note_that_an_exclusion_takes_from_one_layer_is_taken_from_both():
+    a, b = ([Segment(0, end), Segment(4, 5)] for end in (3.05, 2.99))
+    found = evaluate(a, b, PitchTrack(0, 0.01, np.full(800, 220)), [Segment(3, 3.2)])
+    assert (found.frames.f_measure, found.segments.spurious, found.segments.estimates) == (1, 0, 1)

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -92,3 +93,22 @@ def test_any_labels_on_any_contour_give_valid_json(seed, smoothing):
     result = analyse(layers=layers, settings=Settings(contour={"smoothing": smoothing}))
     document = json.loads(result.to_json(), parse_constant=pytest.fail)
     assert all(s["start"] < s["end"] for kind in result.results for s in document[kind])
+
+
+@pytest.mark.parametrize("start", [1.0, 1.002, 1.004])
+def test_results_beside_an_exclusion_survive_being_supplied(start):
+    layers = Layers(pitch=Phrase(60).hold(3).track(), exclusions=[Segment(start, start + 0.5)])
+    first = analyse(layers=layers)
+    again = analyse(layers=replace(layers, notes=first.notes, elements=first.elements))
+    assert (len(again.notes), len(again.elements)) == (len(first.notes), len(first.elements))
+    assert len(first.notes) == 2
+
+
+def test_an_exclusion_outside_the_recording_is_remarked_or_refused():
+    def notices(start):
+        exclusions = [Segment(start, start + 1)]
+        return analyse(layers=Layers(pitch=example().track(), exclusions=exclusions)).notices
+
+    assert "begins after the recording ends" in notices(9)[0]
+    with pytest.raises(InputError, match="unit of time"):
+        notices(2000)
