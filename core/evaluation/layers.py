@@ -66,13 +66,9 @@ class PooledScores:
 def compare_pitch(
     reference: PitchTrack, estimate: PitchTrack, exclusions: Segments = ()
 ) -> PitchScores:
-    """On the reference's frames."""
+    """On the reference's frames, up to its last: it may cover only an excerpt."""
     from mir_eval import melody  # It loads much of SciPy.
 
-    if len(reference.hz) and reference.hz[-1] > 0:
-        # A file that leaves its rests out leaves out the last one too.
-        rest = max(int((estimate.end - reference.end) / reference.hop), 0)
-        reference = PitchTrack(reference.start, reference.hop, np.pad(reference.hz, (0, rest)))
     time, hz = _from_zero(reference)
     with warnings.catch_warnings(action="ignore"):
         frames = melody.to_cent_voicing(time, hz, *_from_zero(estimate))

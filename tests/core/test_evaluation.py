@@ -83,14 +83,9 @@ def test_a_score_without_cases_has_no_value():
     assert (scores.frames.recall, scores.segments.non_detected) == (0, 1)
 
 
-def test_a_reference_without_its_rests_scores_as_one_with_them():
-    dense = PitchTrack(0, 0.01, np.repeat([0, 220, 0], [100, 400, 500]))
-    sparse, estimate = (
-        PitchTrack(1, 0.01, np.full(400, 220)),
-        PitchTrack(0, 0.01, np.full(1000, 220)),
-    )
-    scores = [evaluate(one, estimate, estimate).pitch.overall_accuracy for one in (dense, sparse)]
-    assert scores == pytest.approx([0.4, 0.4], abs=0.002)
+def test_a_reference_may_stop_in_the_middle_of_a_note():
+    excerpt = PitchTrack(VOICED.start, VOICED.hop, VOICED.hz[:400])
+    assert evaluate(excerpt, VOICED, VOICED).pitch.overall_accuracy == 1
 
 
 def test_a_note_that_an_exclusion_takes_from_one_layer_is_taken_from_both():
