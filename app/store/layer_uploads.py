@@ -33,11 +33,12 @@ def add_layers(
                 kind: _twin(editor, row, annotations.batch) for kind, row in arrived.rows.items()
             }
             new = {kind: row for kind, row in arrived.rows.items() if not twins[kind]}
-            if not (new or (as_reference and not desks.holds_reference(db, author, recording))):
+            again = {kind: twin for kind, twin in twins.items() if twin and as_reference}
+            if not new and (not again or _are_the_reference(editor, again)):
                 return [twin.id for twin in twins.values() if twin], 0, None
             digests = {row.source_digest for row in new.values()}
             blobs.keep(store, db, [one for one in arrived.staged if one.digest in digests])
-            job = _put_on_desk(editor, new, annotations.batch)
+            job = _put_on_desk(editor, new, again, annotations.batch)
             return [(twins[kind] or row).id for kind, row in arrived.rows.items()], len(new), job
 
 
@@ -54,8 +55,15 @@ def _twin(editor: Editor, row: Layer, is_batch: bool) -> Layer | None:
     return next((one for one in editor.db.scalars(query) if one.digest == row.digest), None)
 
 
-def _put_on_desk(editor: Editor, rows: dict[LayerKind, Layer], batch: bool) -> Job:
-    db, author, choice = editor.db, editor.user, editor.choice
+def _are_the_reference(editor: Editor, rows: dict[LayerKind, Layer]) -> bool:
+    in_use = rows.items() <= editor.choice.layers.items()
+    return in_use and desks.holds_reference(editor.db, editor.user, editor.recording)
+
+
+def _put_on_desk(
+    editor: Editor, rows: dict[LayerKind, Layer], again: dict[LayerKind, Layer], batch: bool
+) -> Job:
+    db, author, choice = editor.db, editor.user, editor.choice.using(again)
     for kind, row in rows.items():
         in_use = choice.layers.get(kind)
         if in_use and in_use.author_id == author.id and kind != "labels":

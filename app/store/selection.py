@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 from sqlalchemy import select
 
-from app.store import access, analyses, jobs, users
+from app.store import access, analyses, users
 from app.store.database import Session
 from app.store.errors import Conflict
 from app.store.tables import Analysis, Collection, Desk, Job, Recording, User
@@ -67,8 +67,10 @@ def select_analyses(
     found = {analysis.recording_id: analysis for analysis in db.scalars(own)}
     chosen, missing = [], []
     for recording in recordings:
+        if recording.id in awaited:
+            missing.append(recording.name)
+            continue
         analysis = found.get(recording.id)
-        missing += [recording.name] * (recording.id in awaited)
         if analysis is None and not selection.annotator:
             analysis = analyses.default(db, user, recording)
             missing += [recording.name] * (analysis is None)
@@ -76,17 +78,17 @@ def select_analyses(
             chosen.append(Selected(recording, analysis))
     if missing and not selection.partial:
         raise Conflict(
-            f"{len(missing)} of the {len(recordings)} recordings have no analysis that you can "
-            f"see, such as {missing[0]!r}. Wait for their jobs, or set `partial` to go on without "
-            "them."
+            f"{len(missing)} of the {len(recordings)} recordings have no current analysis that you "
+            f"can see, such as {missing[0]!r}. Wait for their jobs or retry them, or set `partial` "
+            "to go on without them."
         )
     return chosen
 
 
 def _awaited(db: Session, user: User, collection: Collection, annotator: User) -> set[str]:
-    """The recordings whose latest layers by this person are still being analysed."""
+    """The recordings whose latest layers by this person have not been analysed."""
     query = select(Desk.recording_id).join(Job, Job.id == Desk.job_id)
-    query = query.where(Desk.user_id == annotator.id, Job.state.in_(jobs.UNFINISHED))
+    query = query.where(Desk.user_id == annotator.id, Job.state != "succeeded")
     return set(db.scalars(query.where(access.seen(user.id, Job, collection.id))))
 
 

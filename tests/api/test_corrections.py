@@ -199,6 +199,9 @@ def test_an_earlier_file_can_be_sent_again_but_not_by_a_batch(client, sung):
     two, one = b"start,end\n0,1\n1,2\n", b"start,end\n0,2\n"
     assert [sent(notes) for notes in (two, one, two, two)] == [(1, 2), (1, 1), (1, 2), (0, 2)]
     assert sent(one, batch="true") == (0, 2)
+    ok(client.post(f"{sung[0]}/analyses?wait=60", json={"layers": {"notes": None}}))
+    assert sent(two, reference="true") == (0, 2)
+    assert len(items(client, f"{sung[0]}/notes")) == 2
 
 
 def test_a_hidden_correction_of_the_pitch_leaves_no_flag(client, collection, member):

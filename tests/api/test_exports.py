@@ -125,5 +125,8 @@ def test_an_annotators_export_waits_for_their_latest_analysis(client, collection
     table = f"/v1/collections/{collection}/export/recordings.csv?annotator={annotator.name}"
     job = ok(annotator.post(f"{url}/analyses", json=slow))["job"]
     assert "Wait for their jobs" in refusal(client.get(table), 409)
+    ok(annotator.post(f"/v1/jobs/{job['id']}/cancel"))
+    refusal(client.get(table), 409)
+    ok(annotator.post(f"/v1/jobs/{job['id']}/retry"))
     client.get(f"/v1/jobs/{job['id']}?wait=60")
     assert len(client.get(table).text.splitlines()) == 2
