@@ -7,7 +7,7 @@ from pydantic import Field, StringConstraints
 
 from core.corrections.pitch import Seconds, Stretch
 from core.errors import InputError
-from core.layers import TYPES, Segment
+from core.layers import TYPES, Segment, overlap
 from core.settings import Section
 from core.units import PITCH_RANGE
 
@@ -77,14 +77,14 @@ class Move(OfOne):
 
         def following(other: Segment) -> Segment:
             if other.end == old.start < start:
-                return replace(other, end=min(start, old.end))
+                return _moved(other, other.start, min(start, old.end))
             if other.start == old.end > end:
-                return replace(other, start=max(end, old.start))
+                return _moved(other, max(end, old.start), other.end)
             return other
 
         if kind not in MAY_OVERLAP:
             segments = list(map(following, segments))
-        return _placed(replace(old, start=start, end=end), segments, kind)
+        return _placed(_moved(old, start, end), segments, kind)
 
 
 class Split(OfOne):
@@ -148,6 +148,12 @@ class Delete(OfOne):
     def apply(self, segments: list[Segment], kind: str) -> list[Segment]:
         self.take(segments)
         return segments
+
+
+def _moved(old: Segment, start: float, end: float) -> Segment:
+    """A note that now lies mostly elsewhere has the pitch that is measured there."""
+    new = replace(old, start=start, end=end)
+    return new if overlap(old, new) >= new.duration / 2 else replace(new, hz=None)
 
 
 def _placed(new: Segment, others: list[Segment], kind: str) -> list[Segment]:

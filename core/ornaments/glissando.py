@@ -24,7 +24,7 @@ class GlissandoFeatures(GlideFeatures):
         "semitones", "The signed interval, divided at the median pitch of each touch note.", None
     )
     step_durations_seconds: list[float] | None = feature(
-        "s", "The duration, divided at the middle of each touch note.", None
+        "s", "The voiced duration, divided at the middle of each touch note.", None
     )
 
 
@@ -50,6 +50,8 @@ def measure(transition: Transition) -> GlissandoFeatures:
     pitches = [trend(semitones[first : last + 1]).median for first, last in touches]
     middles = (touches.mean(axis=1) + 0.5) * HOP
     change = float(semitones[-1] - semitones[0])
+    # A person's label may reach into a rest, which is no part of a step.
+    sung = duration if duration < (len(semitones) + 1) * HOP else len(semitones) * HOP
     return GlissandoFeatures(
         **glide(transition).features,
         interval_semitones=abs(change),
@@ -57,5 +59,5 @@ def measure(transition: Transition) -> GlissandoFeatures:
         touch_notes=len(touches),
         touch_note_durations_seconds=((touches[:, 1] - touches[:, 0]) * HOP).tolist(),
         step_intervals_semitones=np.diff([semitones[0], *pitches, semitones[-1]]).tolist(),
-        step_durations_seconds=np.diff([0, *middles, duration]).tolist(),
+        step_durations_seconds=np.diff([0, *middles, sung]).tolist(),
     )

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from core.corrections import Edit, corrected
+from core.corrections.segments import Move
 from core.errors import InputError
 from core.layers import PitchTrack, Segment
 from core.synthesis import Phrase
@@ -102,3 +103,9 @@ def test_tracking_again_fills_a_stretch_on_the_layers_own_grid():
     found = edited(PitchTrack(0, 0.01, truth.hz * 2), "pitch", retrack, audio=phrase.sing())
     np.testing.assert_allclose(found.hz[450:550], truth.hz[450:550], rtol=0.002)
     np.testing.assert_array_equal(found.hz[:450], 2 * truth.hz[:450])
+
+
+@pytest.mark.parametrize(("start", "end", "hz"), [(0.1, 1.2, 220), (0.8, 1.9, None)])
+def test_a_note_keeps_its_pitch_unless_it_moves_mostly_elsewhere(start, end, hz):
+    (note,) = Move(op="move", index=0, start=start, end=end).apply([Segment(0, 1, hz=220)], "notes")
+    assert note.hz == hz

@@ -115,3 +115,11 @@ def test_a_persons_ornaments_keep_their_names_and_are_measured():
     assert (slide.type, slide.features.position) == ("slide", "middle")
     assert slide.features.interval_semitones == pytest.approx(4, abs=0.05)
     assert np.isnan(mordent.features.interval_semitones)
+
+
+@pytest.mark.parametrize("start", [0.5, 0.4])
+def test_a_rest_under_a_supplied_glissando_is_in_no_step(start):
+    pitch = Phrase(60).rest(0.5).glide(62, 0.08).hold(0.08).glide(64, 0.08).hold(1).track()
+    layers = Layers(pitch=pitch, ornaments=[Segment(start, 0.74, "glissando")])
+    (found,) = analyse(layers=layers).ornaments
+    assert found.features.step_durations_seconds == pytest.approx([0.12, 0.12], abs=0.015)
