@@ -25,7 +25,7 @@ def vowels_in(phonemes: Segments) -> list[Segment]:
     known = [label for label in labels if ARPABET.fullmatch(label)]
     if len(labels) - len(known) <= sum(bool(ARPABET_VOWEL.match(one)) for one in known) / 2:
         is_vowel = [bool(ARPABET_VOWEL.match(label)) for label in labels]
-    elif all(map(PLAIN.fullmatch, labels)):
+    elif sum(not PLAIN.fullmatch(label) for label in labels) <= len(labels) / 8:
         is_vowel = list(map(_is_plain_vowel, ["", *labels], labels, [*labels[1:], ""]))
     else:
         is_vowel = list(map(_has_vowel, labels))
@@ -38,8 +38,8 @@ def _label(phoneme: Segment) -> str:
 
 def _is_plain_vowel(before: str, label: str, after: str) -> bool:
     """Before a vowel, y is a glide. After some initials, pinyin's v is ü."""
-    if re.search("[aeiouü]", label):
-        return True
+    if re.search("[aeiouü]", label) or not PLAIN.fullmatch(label):
+        return _has_vowel(label)
     if re.fullmatch(r"vn?\d?", label) and before in ("n", "l", "j", "q", "x", "y"):
         return len(label) > 1 or not re.match("[aeiou]", after)
     return label.startswith("y") and not re.match("[aeiouüv]", after)

@@ -77,7 +77,7 @@ def test_a_phoneme_layer_trims_to_the_vowel(labels):
     [
         ("M AH1 V IY0 <unk> Y UW Q", "AH1 IY0 UW"),
         ("y ang n v rest sh i4", "ang v i4"),
-        ("ky o y a N", "o a"),
+        ("ky o y a N d e s U", "o a e U"),
         ("t y s a Y M", "y a Y M"),
         ("t y s a v a", "y a a"),
     ],
