@@ -40,7 +40,7 @@ def read_metadata(
     try:
         source = Source(checked(data), "labels", options or ReadOptions())
         if xlsx.recognises(source):
-            rows, lines = xlsx.chosen_sheet(source.data, source.options.tier, "metadata")[1]
+            rows, lines = xlsx.chosen_sheet(source.data, source.options.tier, "metadata")
         else:
             rows, lines = split_rows(source.text, separator_of(source.text, _evenness))
         notices = [f"{name}: {doubt}" for doubt in source.doubts]

@@ -23,6 +23,11 @@ TIER_NAMES: dict[SegmentKind, str] = {
 }
 MOST_TIERS = 200
 MOST_LABELS_KEPT = 100
+FEW_NOTES = 10
+
+
+class OnlyRemarks(InputError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -87,7 +92,7 @@ def _choose(tiers: list[Tier], kind: SegmentKind, options: ReadOptions) -> Tier:
     if wanted is None:
         matches = _named_for(kind, usable)
         if options.strict and kind == "notes" and any(_is_comments(t, usable) for t in matches):
-            raise InputError("Its tier of notes looks like comments. Set `tier` to use it.")
+            raise OnlyRemarks("Its tier of notes looks like remarks. Set `tier` to use it.")
         if not matches and len(usable) == 1 and not _is_named_otherwise(usable[0], kind):
             is_clear = kind == "notes" and all(segment.hz for segment in usable[0].segments)
             matches = usable if is_clear or not options.strict else []
@@ -121,7 +126,8 @@ def _is_comments(tier: Tier, tiers: list[Tier]) -> bool:
         return False
     prose = sum(len(re.findall(r"[^\W\d_]{3,}", label)) > 1 for label in labels)
     most = max(sum(one.duration for one in other.segments) for other in tiers)
-    return prose > len(labels) / 4 or sum(one.duration for one in tier.segments) < most / 3
+    is_sparse = len(labels) < FEW_NOTES and sum(one.duration for one in tier.segments) < most / 3
+    return is_sparse or prose > len(labels) / 4
 
 
 def _is_named_otherwise(tier: Tier, kind: SegmentKind) -> bool:

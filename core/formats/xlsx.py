@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.formats import delimited
 from core.formats.compressed import check_archive
 from core.formats.reading import Reading, Source
-from core.formats.table import MOST_COLUMNS, Rows
+from core.formats.table import MOST_COLUMNS, SAMPLE_LINES, Rows
 from core.formats.tiers import choose_among
 
 MOST_ROWS = 1 << 20
@@ -22,21 +22,30 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Reading:
-    name, (rows, lines) = chosen_sheet(source.data, source.options.tier, source.kind)
-    on_sheet = replace(source, options=source.options.model_copy(update={"tier": None}))
-    reading = delimited.read_rows(rows, lines, on_sheet)
-    return Reading(reading.content, {**reading.how, "tier": name}, reading.notices)
+    sheets, wanted = _sheets(source.data), source.options.tier
+    name = next(iter(sheets), "")
+    # In the only sheet, `tier` chooses among the values of a column of that name.
+    has_tiers = len(sheets) == 1 and any(
+        cell.strip().lower() == "tier" for row in sheets[name][0][:SAMPLE_LINES] for cell in row
+    )
+    if not has_tiers or str(wanted).lower() == name.lower():
+        name = _chosen(list(sheets), wanted, source.kind)
+        source = replace(source, options=source.options.model_copy(update={"tier": None}))
+    reading = delimited.read_rows(*sheets[name], source)
+    return Reading(reading.content, {"tier": name, **reading.how}, reading.notices)
 
 
-def chosen_sheet(data: bytes, wanted: str | int | None, topic: str) -> tuple[str, Sheet]:
-    """The one that was asked for, or that is named after the topic, or the only one in use."""
+def chosen_sheet(data: bytes, wanted: str | int | None, topic: str) -> Sheet:
     sheets = _sheets(data)
+    return sheets[_chosen(list(sheets), wanted, topic)]
+
+
+def _chosen(names: list[str], wanted: str | int | None, topic: str) -> str:
+    """The one that was asked for, or that is named after the topic, or the only one in use."""
     named = [
-        name for name in sheets if name.strip().lower().removesuffix("s") == topic.removesuffix("s")
+        one for one in names if one.strip().lower().removesuffix("s") == topic.removesuffix("s")
     ]
-    names = list(sheets)
-    name = names[choose_among(names, wanted or next(iter(named), None), "sheet with cells")]
-    return name, sheets[name]
+    return names[choose_among(names, wanted or next(iter(named), None), "sheet with cells")]
 
 
 def _sheets(data: bytes) -> dict[str, Sheet]:

@@ -7,10 +7,11 @@ import numpy as np
 
 from core.errors import InputError
 from core.formats import ReadOptions, read_layer
+from core.formats.tiers import OnlyRemarks
 from core.layers import TYPES, Content, LayerKind, PitchTrack
 from core.pairing.names import MANY_KINDS, Name
 from core.pitch_changes import changed_stretches
-from core.units import to_semitones
+from core.units import Floats, to_semitones
 
 OF_MANY: tuple[LayerKind, ...] = (
     "pitch",
@@ -22,6 +23,7 @@ OF_MANY: tuple[LayerKind, ...] = (
     "phrases",
     "exclusions",
 )
+WOBBLE_FRAMES = 25
 
 
 @dataclass(eq=False)
@@ -33,6 +35,7 @@ class Found:
     options: ReadOptions
     content: Content = field(repr=False)
     notices: list[str] = field(default_factory=list)
+    among_tiers: bool = False
     annotator: str | None = None
 
 
@@ -43,24 +46,33 @@ def layers_in(name: Name, data: bytes, chosen: dict[LayerKind, ReadOptions]) -> 
         given = chosen[kind].model_dump(exclude_unset=True) if kind in chosen else {}
         options = ReadOptions.model_validate(defaults | given)
         reading = read_layer(data, kind, name=name.path.name, options=options)
-        return Found(name, kind, options, reading.content, reading.notices)
+        return Found(name, kind, options, reading.content, reading.notices, "tiers" in reading.how)
 
-    if name.suffix in MANY_KINDS.split():
-        found = []
+    def every_kind() -> list[Found]:
+        found, doubts = [], []
         for kind in OF_MANY:
-            with suppress(InputError):
+            try:
                 found.append(
                     read(kind, **({} if kind in (name.kind, *chosen) else {"strict": True}))
                 )
-        return found or [read(name.kind or "labels")]
+            except InputError as error:
+                doubts += [str(error)] * isinstance(error.__cause__, OnlyRemarks)
+        found = found or [read(name.kind or "labels")]
+        found[0].notices += doubts
+        return found
+
+    if name.suffix in MANY_KINDS.split():
+        return every_kind()
     if name.kind == "labels" and name.kind_word in TYPES["detections"]:
         # As detections, they would replace the automatic ones of every type.
         return [read("labels", type=name.kind_word)]
     if name.kind:
         return [read(name.kind)]
-    for kind in ("pitch", "elements", "ornaments", "notes"):
+    for kind in ("pitch", "elements", "ornaments", "notes", "syllables"):
         with suppress(InputError):
             guess = read(kind)
+            if guess.among_tiers:
+                return every_kind()
             if isinstance(guess.content, PitchTrack) or all(s.type or s.hz for s in guess.content):
                 return [guess]
     return [read("labels")]
@@ -94,6 +106,18 @@ def are_one_performance(a: Content, b: Content) -> bool:
     agree = np.abs(ours - theirs) < 0.2
     if agree.sum() <= 0.7 * min(len(ours), len(b.voiced_times) * b.hop / a.hop):
         return False
-    # Any two good singers hold the same note. Only one recording has the same wobbles.
-    ours, theirs = ours[agree], theirs[agree]
-    return bool(np.mean(np.square(ours - theirs)) <= ours.var() / 2 + 1e-4)
+    is_same = bool(np.nanmedian(np.abs(ours - theirs)) < 0.04)
+    return is_same or _wobble_alike(ours[agree], theirs[agree])
+
+
+def _wobble_alike(a: Floats, b: Floats) -> bool:
+    """Any two good singers sing the same notes. Only one recording has the same wobbles."""
+    if len(a) <= WOBBLE_FRAMES:
+        return False
+    window = np.full(WOBBLE_FRAMES, 1 / WOBBLE_FRAMES)
+    x, y = (one - np.convolve(one, window, "same") for one in (a, b))
+    is_held = np.convolve(np.maximum(abs(x), abs(y)) > 0.5, window, "same") == 0
+    if is_held.mean() < 0.1:
+        return True
+    x, y = x[is_held], y[is_held]
+    return bool(x @ y > 0.5 * np.sqrt((x @ x) * (y @ y)))

@@ -96,14 +96,14 @@ class Index:
     def __init__(self) -> None:
         self._by_key: dict[str, list[tuple[Name, Planned]]] = defaultdict(list)
         self._by_folder: dict[tuple[str, ...], list[tuple[Name, Planned]]] = defaultdict(list)
-        self._with_sounds: set[tuple[str, ...]] = set()
+        self._sounds: dict[tuple[str, ...], set[str]] = defaultdict(set)
 
     def add(self, recording: Planned, anchor: Name) -> Planned:
         recording.anchors.append(anchor)
         self._by_key[anchor.key].append((anchor, recording))
         self._by_folder[anchor.folders].append((anchor, recording))
         if anchor.is_sound:
-            self._with_sounds.add(anchor.folders)
+            self._sounds[anchor.folders].add(anchor.key)
         return recording
 
     def matches(self, name: Name) -> list[Planned]:
@@ -129,13 +129,13 @@ class Index:
     def _within_reach(
         self, name: Name, entries: list[tuple[Name, Planned]]
     ) -> list[tuple[Name, Planned]]:
-        """A folder with audio of its own is a singer's, and its files are not a neighbour's."""
-        if name.folders not in self._with_sounds:
-            return entries
+        """Two folders with audio of one name are two singers', whose files stay their own."""
+        own = self._sounds.get(name.folders, set())
         return [
             (anchor, recording)
             for anchor, recording in entries
             if _shared_folders(anchor, name) == min(len(anchor.folders), len(name.folders))
+            or own.isdisjoint(self._sounds.get(anchor.folders, set()))
         ]
 
 

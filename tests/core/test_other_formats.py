@@ -198,3 +198,8 @@ def test_notes_without_a_unit_are_in_hz_if_midi_cannot_hold_them():
     text = written("svl").decode().replace('units="Hz"', 'units=""')
     assert 'units=""' in text
     assert [note.hz for note in read(text, "notes")] == pytest.approx([261.6, 333.3])
+
+
+def test_a_tier_can_be_chosen_within_a_sheet():
+    rows = [["tier", "start", "end", "text"], ["words", 0, 1, "la"], ["comment", 2, 3, "x"]]
+    assert spans(read(xlsx({"Sheet1": rows}), "labels", tier="comment")) == [(2, 3, "x")]

@@ -86,7 +86,7 @@ def test_two_singers_of_one_song_are_two_recordings():
 
 def test_singers_who_hold_the_same_note_stay_apart():
     def held(seed):
-        return tony_pitch(Phrase(57).hold(2).track(jitter=0.05, seed=seed))
+        return tony_pitch(Phrase(57).hold(2).glide(60, 0.1).hold(2).track(jitter=0.07, seed=seed))
 
     assert list(planned({"ann/A3_f0.csv": held(1), "bob/A3_f0.csv": held(2)})[0]) == [
         "ann/A3",
@@ -98,14 +98,22 @@ def test_singers_who_hold_the_same_note_stay_apart():
     ("files", "recordings"),
     [
         (
-            {"ann/aria.wav": b"", "bob/song.wav": b"", "bob/aria_f0.csv": LOW},
-            {"ann/aria": [], "bob/aria": ["pitch"], "bob/song": []},
+            {"ann/aria.wav": b"", "ann/b.wav": b"", "bob/b.wav": b"", "bob/aria_f0.csv": LOW},
+            {"ann/aria": [], "ann/b": [], "bob/aria": ["pitch"], "bob/b": []},
+        ),
+        (
+            {"takes/a.wav": b"", "work/test.wav": b"", "work/a_f0.csv": LOW},
+            {"a": ["pitch"], "test": []},
+        ),
+        (
+            {"a.wav": b"", "a.csv": b"tmin,tier,text,tmax\n0,syllables,la,1\n0,phones,l,0.2\n"},
+            {"a": ["phonemes", "syllables"]},
         ),
         ({"aria.wav": b"", "aria_take2_f0.csv": LOW}, {"aria": [], "aria_take2": ["pitch"]}),
         ({"audio/a_phrase_1.wav": b"", "notes/a_phrase_1.csv": NOTES}, {"a_phrase_1": ["notes"]}),
         ({"काला.wav": b"", "कील.wav": b"", "कील_notes.csv": NOTES}, {"काला": [], "कील": ["notes"]}),
     ],
-    ids=["singer", "take", "kind", "script"],
+    ids=["singer", "stray audio", "tiers", "take", "kind", "script"],
 )
 def test_a_name_that_is_nearly_anothers_does_not_mislead(files, recordings):
     assert planned(files)[:2] == (recordings, [])
@@ -121,7 +129,10 @@ def test_a_name_that_is_nearly_anothers_does_not_mislead(files, recordings):
 )
 def test_a_tier_of_remarks_is_not_the_sung_notes(notes, kinds):
     grid = textgrid({"syllables": [(0, 2, "ma")], "notes": notes}).encode()
-    assert planned({"a.wav": b"", "a.TextGrid": grid})[0] == {"a": kinds}
+    recordings, _, found = planned({"a.wav": b"", "a.TextGrid": grid})
+    assert recordings == {"a": kinds}
+    notices = found.plan.recordings[0].layers[0].notices
+    assert any("looks like remarks" in text for text in notices) == ("notes" not in kinds)
 
 
 def test_a_file_that_says_more_is_no_copy():
