@@ -59,6 +59,22 @@ def test_hum_in_a_rest_is_not_singing_but_a_soft_note_is():
     np.testing.assert_allclose(pitch.hz[(pitch.time > 2.1) & (pitch.time < 2.9)], to_hz(64), 0.003)
 
 
+@pytest.mark.parametrize("mains", [60, 100, 120])
+def test_hum_around_a_low_voice_is_not_singing(mains):
+    audio = Phrase(47).rest(12).hold(1).glide(43.35, 0.1).hold(1).rest(12).sing(8000, noise=0.0003)
+    hum = 0.003 * np.sin(2 * np.pi * mains * np.arange(len(audio.samples)) / audio.rate)
+    sung = track(Audio(audio.samples + hum, audio.rate)).voiced_times
+    assert (sung[0], sung[-1]) == pytest.approx((12, 14.1), abs=0.05)
+    assert len(sung) > 350
+
+
+def test_a_soft_note_at_the_pitch_of_the_mains_is_singing():
+    audio = Phrase(50).hold(1).rest(1, then=43.35).hold(1).sing(8000, noise=0.0005)
+    is_late = np.arange(len(audio.samples)) > 2 * audio.rate
+    pitch = track(Audio(audio.samples * np.where(is_late, 0.1, 1), audio.rate))
+    np.testing.assert_allclose(pitch.hz[(pitch.time > 2.1) & (pitch.time < 2.9)], 100, 0.003)
+
+
 def test_noise_has_no_pitch():
     assert not track(Audio(np.random.default_rng(0).normal(size=88_200), 44_100)).has_pitch
 
