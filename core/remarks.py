@@ -19,7 +19,8 @@ def remarks_on_pitch(
     ):
         remarks.append(
             "The singing seems to be accompanied, so the `melody` tracker followed the voice. It "
-            "errs more often than `yin` does on a solo: check the contour."
+            "errs more often than `yin` does on a solo, and hears only C♯2 to E6: check the "
+            "contour."
         )
     if is_supplied and audio:
         remarks += pitch_against_audio(pitch, audio)

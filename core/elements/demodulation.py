@@ -11,6 +11,7 @@ from core.units import HOP, Floats, Integers, runs_of
 JITTER_FRAMES = 0.03 / HOP
 DRIFT_FRAMES = 0.5 / HOP
 LEAST_SWING = 0.02
+SLOWEST_GLITCH_HZ = 10.0
 
 
 class Oscillation(NamedTuple):
@@ -30,7 +31,12 @@ def demodulate_runs(semitones: Floats) -> Oscillation:
             carrier[first:end], peaks, heights = demodulate(semitones[first:end])
             rates.append(1 / (2 * HOP * np.diff(peaks)))
             extents.append(np.abs(np.diff(heights)) / 2)
-    return Oscillation(carrier, np.concatenate(rates), np.concatenate(extents))
+    rate, extent = np.concatenate(rates), np.concatenate(extents)
+    if rate.max(initial=0) > SLOWEST_GLITCH_HZ:
+        # Not in Li. One flick of the pitch, as at a consonant, can double a mean rate.
+        is_kept = rate <= max(SLOWEST_GLITCH_HZ, 2 * describe(rate)[0])
+        rate, extent = rate[is_kept], extent[is_kept]
+    return Oscillation(carrier, rate, extent)
 
 
 def demodulate(semitones: Floats) -> tuple[Floats, Floats, Floats]:

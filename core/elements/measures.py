@@ -28,7 +28,12 @@ class SteadyFeatures:
 class ModulatingFeatures:
     duration_seconds: float = feature("s", "End less start.")
     median_semitones: float = feature("semitones", "Overall pitch: the median of the carrier.")
-    half_cycles: int = feature("count", "Moves from a peak to a trough, or back.", 0)
+    half_cycles: int = feature(
+        "count",
+        "Moves from a peak to a trough, or back. One that is faster than both 10 Hz and twice "
+        "their median is a glitch, and is left out.",
+        0,
+    )
     rate_hz: float = feature("Hz", "Mean rate of the half cycles.")
     extent_semitones: float = feature(
         "semitones", "Mean extent of the half cycles. An extent is half of peak to trough."

@@ -63,7 +63,7 @@ def preparation(transition: Transition) -> Excursion | None:
 def glide(transition: Transition) -> Glide:
     features: dict[str, Any] = {
         "duration_seconds": transition.span.duration,
-        "direction": direction(transition.change),
+        "direction": direction(transition.semitones[-1] - transition.semitones[0]),
     }
     found = {"preparation": preparation(transition), "overshoot": overshoot(transition)}
     lead, lag = (excursion.turn if excursion else 0 for excursion in found.values())

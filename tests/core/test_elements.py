@@ -44,6 +44,12 @@ def test_vibrato_features_hold_at_any_hop_and_on_any_slope(rate, extent, hop, sl
     assert features.regularity > 0.95
 
 
+def test_a_flick_of_the_pitch_does_not_speed_up_a_vibrato():
+    flick = np.exp(-np.square((TIME - 1.88) / 0.012))
+    features = features_of(60 + 0.4 * np.sin(2 * np.pi * 5 * TIME) - 1.5 * flick, "modulating")
+    assert features.rate_hz == pytest.approx(5, rel=0.06)
+
+
 def test_a_growing_slowing_vibrato_shows_in_its_dct():
     curve = 60 + (0.3 + 0.3 * TIME) * np.sin(2 * np.pi * (7 * TIME - 0.5 * TIME**2))
     features = features_of(curve, "modulating")

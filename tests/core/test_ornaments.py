@@ -123,3 +123,13 @@ def test_a_rest_under_a_supplied_glissando_is_in_no_step(start):
     layers = Layers(pitch=pitch, ornaments=[Segment(start, 0.74, "glissando")])
     (found,) = analyse(layers=layers).ornaments
     assert found.features.step_durations_seconds == pytest.approx([0.12, 0.12], abs=0.015)
+
+
+def test_a_slides_direction_is_that_of_its_own_ends():
+    phrase = Phrase(60).hold(0.3).glide(63, 0.05).glide(61, 0.2).hold(0.5)
+    elements = [Segment(0, 0.35, "steady"), Segment(0.35, 0.55, "transitory")]
+    elements.append(Segment(0.55, 1.05, "steady"))
+    slide = Segment(0.35, 0.55, "slide")
+    layers = Layers(pitch=phrase.track(), elements=elements, ornaments=[slide])
+    (found,) = analyse(layers=layers).ornaments
+    assert found.features.direction == "down"
