@@ -10,12 +10,9 @@ import numpy as np
 from core.contour import Contour
 from core.features import feature
 from core.layers import LayerKind, Layers, Segment, Segments, Timeline, covered
-from core.misalignment import (
-    SHIFT_STEP,
-    misalignment,
-)
+from core.misalignment import SHIFT_STEP, misalignment
 from core.supplied import OVERHANG
-from core.units import HOP, Floats, runs_of
+from core.units import HOP, Floats, Integers, runs_of
 
 FlagType = Literal["octave_jump", "no_pitch", "past_the_end", "outdated"]
 FOLLOW_PITCH: tuple[LayerKind, ...] = ("elements", "notes", "ornaments", "detections")
@@ -29,7 +26,7 @@ FURTHEST_SUNG, LONGEST_STRAY = 21.0, 1.0
 class FlagFeatures:
     layer: str | None = feature("", "The kind of layer that is in doubt.", None)
     octaves: int | None = feature(
-        "octaves", "For an octave jump: the shift that would undo it.", None
+        "octaves", "For an octave jump: the shift that would undo it, if one would.", None
     )
 
 
@@ -37,8 +34,9 @@ def find_flags(
     contour: Contour, given: Layers, duration: float, changed: Mapping[str, Segments]
 ) -> tuple[list[Segment], list[str]]:
     """`changed` holds the stretches of pitch that were corrected since each layer was made."""
-    flags = octave_jumps(contour)
-    flags += strays(contour, Timeline(flags))
+    sung = np.flatnonzero(contour.tracked)
+    flags = octave_jumps(contour, sung)
+    flags += strays(contour, sung, Timeline(flags))
     notices = [
         f"The pitch may be an octave off. The flags mark where: {len(flags)} in all."
     ] * bool(flags)
@@ -82,40 +80,49 @@ def _doubt(
     return None if is_voiced or segment.duration < 0.03 else "no_pitch"
 
 
-def octave_jumps(contour: Contour) -> list[Segment]:
+def octave_jumps(contour: Contour, sung: Integers) -> list[Segment]:
     """No voice moves an octave in 17 ms. The side that lies further from the tune is flagged."""
     pitch, flags = contour.semitones, []
-    leaps = np.abs(np.abs(pitch[LEAP_FRAMES:] - pitch[:-LEAP_FRAMES]) - 12) < OCTAVE_SLACK
+    leaps = np.abs(pitch[LEAP_FRAMES:] - pitch[:-LEAP_FRAMES]) > 12 - OCTAVE_SLACK
     places = runs_of(leaps).sum(axis=1) // 2 + (LEAP_FRAMES + 1) // 2
     for run in np.unique(np.searchsorted(contour.runs[:, 0], places, "right") - 1):
         first, end = contour.runs[run]
         edges = [first, *places[(places > first) & (places < end)], end]
-        usual = _usual(pitch, first, end)
+        usual = _usual(pitch, sung, first, end)
         levels = [float(np.median(pitch[a:b])) for a, b in pairwise(edges)]
-        distances = np.abs(np.array(levels) - usual)
-        for index, level in enumerate(levels):
-            if distances[index] > distances[max(index - 1, 0) : index + 2].min():
-                features = FlagFeatures("pitch", -1 if level > usual else 1)
-                span = contour.edge(int(edges[index])), contour.edge(int(edges[index + 1]))
+        for index, (a, b) in enumerate(pairwise(edges)):
+            nearer = min(levels[max(index - 1, 0) : index + 2], key=lambda one: abs(one - usual))
+            if nearer != levels[index]:
+                leap = _leap_at(pitch, a if index and nearer == levels[index - 1] else b)
+                octaves = round(leap / 12) * (1 if nearer > levels[index] else -1)
+                is_whole = abs(leap - 12 * abs(octaves)) < OCTAVE_SLACK
+                features = FlagFeatures("pitch", octaves if is_whole else None)
+                span = contour.edge(int(a)), contour.edge(int(b))
                 flags.append(Segment(*span, "octave_jump", features=features))
     return flags
 
 
-def strays(contour: Contour, flagged: Timeline) -> list[Segment]:
+def _leap_at(pitch: Floats, place: int) -> float:
+    reach = 2 * LEAP_FRAMES
+    before, after = pitch[max(place - reach, 0) : place], pitch[place : place + reach]
+    return float(abs(np.nanmedian(after) - np.nanmedian(before)))
+
+
+def strays(contour: Contour, sung: Integers, flagged: Timeline) -> list[Segment]:
     """Brief pitches far from the tune, which need no leap, as when a hiss is tracked."""
     pitch, flags = contour.semitones, []
-    sample = pitch[contour.tracked][::16]
-    overall = np.median(sample) if len(sample) else np.nan
+    overall = np.median(pitch[sung[::16]]) if len(sung) else np.nan
     for first, end in runs_of(np.abs(pitch - overall) > FURTHEST_SUNG).tolist():
         span = contour.edge(first), contour.edge(end)
         if (end - first) * HOP <= LONGEST_STRAY and not flagged.during(*span):
-            distance = _usual(pitch, first, end) - float(np.median(pitch[first:end]))
+            distance = _usual(pitch, sung, first, end) - float(np.median(pitch[first:end]))
             if abs(distance) > FURTHEST_SUNG:
                 features = FlagFeatures("pitch", round(distance / 12))
                 flags.append(Segment(*span, "octave_jump", features=features))
     return flags
 
 
-def _usual(pitch: Floats, first: int, end: int) -> float:
-    reach = int(LONGEST_OCTAVE_ERROR / HOP)
-    return float(np.nanmedian(pitch[max(first - reach, 0) : end + reach]))
+def _usual(pitch: Floats, sung: Integers, first: int, end: int) -> float:
+    """The median of the singing around a stretch, however long the rests beside it are."""
+    reach, (a, b) = int(LONGEST_OCTAVE_ERROR / HOP), np.searchsorted(sung, [first, end])
+    return float(np.median(pitch[sung[max(a - reach, 0) : b + reach]]))

@@ -53,3 +53,17 @@ def test_a_burst_far_above_the_tune_is_flagged_but_a_high_passage_is_not():
     hz = np.repeat([220, 0, 1760, 0, 220, 0, 880], [200, 20, 10, 20, 400, 50, 150])
     (flag,) = analyse(layers=Layers(pitch=PitchTrack(0, 0.01, hz))).flags
     assert (flag.start, flag.features.octaves) == (pytest.approx(2.2, abs=0.01), -3)
+
+
+def test_a_beep_long_before_the_singing_is_flagged():
+    hz = np.repeat([1760, 0, 220], [40, 500, 400])
+    (flag,) = analyse(layers=Layers(pitch=PitchTrack(0, 0.01, hz))).flags
+    assert (flag.end, flag.features.octaves) == (pytest.approx(0.4, abs=0.01), -3)
+
+
+@pytest.mark.parametrize(("harmonic", "octaves"), [(2, -1), (3, None), (4, -2)])
+def test_a_leap_to_any_harmonic_is_flagged(harmonic, octaves):
+    hz = np.repeat([220, 220 * harmonic, 220], [200, 150, 200])
+    (flag,) = analyse(layers=Layers(pitch=PitchTrack(0, 0.01, hz))).flags
+    assert (flag.start, flag.end) == pytest.approx((2, 3.5), abs=0.015)
+    assert flag.features.octaves == octaves
