@@ -26,6 +26,8 @@ CONTAINERS = (
     "wav,w64,aiff,caf,au,flac,ogg,mp3,aac,ac3,amr,ape,wv,mov,matroska,asf,avi,flv,mpeg,mpegts"
 )
 STATES_ITS_LENGTH = ("mov", "matroska", "flac", "aiff", "asf", "avi")
+STAMPS_ITS_TIMES = ("mov", "matroska", "mpegts", "flv")
+LONGEST_GAP = 0.1
 SHORT_CHUNK = re.compile(r"(?:data|SSND|Data Size|[Rr]iff size|riff) *: (\d+) \(should be (\d+)\)")
 BLOCKS_PER_FLUSH = 32
 """16 MB. Flushing an hour at once stalls whatever else uses the disk."""
@@ -33,14 +35,23 @@ REMEDY = "Copy or export it again."
 
 
 class AudioFile:
-    """A file on disk. Opening checks its header, and `blocks` decodes it."""
+    """A file on disk. Opening checks its header, and `blocks` decodes it.
+
+    With `closes_gaps`, the sound on either side of a dropout is joined, and not refused.
+    """
 
     def __init__(
-        self, path: Path | str, *, name: str | None = None, longest: float = LONGEST_RECORDING
+        self,
+        path: Path | str,
+        *,
+        name: str | None = None,
+        longest: float = LONGEST_RECORDING,
+        closes_gaps: bool = False,
     ) -> None:
         self.path, self.name, self.longest = Path(path), name or Path(path).name, longest
         self.rate, self.channels, self.duration = 0, 0, 0.0
         self._channel: int | None = None
+        self._closes_gaps = closes_gaps
         with self.path.open("rb") as file:
             signature = file.read(4)
         if not signature:
@@ -71,6 +82,14 @@ class AudioFile:
         if seconds > self.longest:
             raise InputError(
                 f"{self.name} lasts more than the limit of {self.longest:g} s. Cut it into parts."
+            )
+
+    def _check_gap(self, due: float | None, came: float) -> None:
+        """Video players keep a gap and audio editors close it, so later times have two readings."""
+        if due is not None and came - due > LONGEST_GAP and not self._closes_gaps:
+            raise InputError(
+                f"{self.name} has a gap of {came - due:.2f} s in its sound, at about {due:.1f} s. "
+                "Export it as WAV, with the program in which it is annotated."
             )
 
     def _truncated(self, evidence: str) -> InputError:
@@ -163,6 +182,7 @@ class AudioFile:
 
         stream, kind = container.streams.audio[0], container.format.name.split(",")[0]
         reached, started, damaged = 0.0, False, False
+        due: float | None = None
         for packet in container.demux():
             if packet.pts is not None and packet.time_base:
                 reached = max(
@@ -184,6 +204,9 @@ class AudioFile:
                 if damaged:
                     raise self._truncated(f"it is damaged at about {reached:.1f} s")
                 started = True
+                if kind in STAMPS_ITS_TIMES and frame.time is not None:
+                    self._check_gap(due, frame.time)
+                    due = frame.time + frame.samples / frame.sample_rate
                 yield (
                     frame.sample_rate,
                     _mono(frame.to_ndarray(), frame.samples, frame.format.is_planar, self._channel),

@@ -18,14 +18,15 @@ def example_wav():
     return wav(example().sing())
 
 
-def encoded(audio, container, codec, options=None):
+def encoded(audio, container, codec, options=None, lost=()):
+    """`lost` are the numbers of packets to leave out."""
     buffer = io.BytesIO()
     with av.open(buffer, "w", format=container, options=options) as file:
         stream = file.add_stream(codec, rate=audio.rate, layout="mono")
         frame = av.AudioFrame.from_ndarray(audio.samples[None], format="flt", layout="mono")
         frame.sample_rate, frame.pts = audio.rate, 0
-        file.mux(stream.encode(frame))
-        file.mux(stream.encode(None))
+        packets = [*stream.encode(frame), *stream.encode(None)]
+        file.mux([packet for number, packet in enumerate(packets) if number not in lost])
     return buffer.getvalue()
 
 

@@ -14,9 +14,12 @@ from core.views import write_playable
 def upload(store: Store, recording: Recording) -> AudioFile | None:
     if not (recording.audio_digest and recording.audio):
         return None
-    longest = store.settings.max_duration_seconds
     return AudioFile(
-        store.files.blob(recording.audio_digest), name=recording.audio["filename"], longest=longest
+        store.files.blob(recording.audio_digest),
+        name=recording.audio["filename"],
+        longest=store.settings.max_duration_seconds,
+        # Once it has been analysed, its layers say which times it has.
+        closes_gaps=recording.reference_id is not None,
     )
 
 

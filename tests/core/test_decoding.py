@@ -84,3 +84,12 @@ def test_a_playlist_is_not_followed(opened, tmp_path):
 def test_the_length_limit_applies_before_decoding(opened):
     with pytest.raises(InputError, match="limit"):
         opened(wav(AUDIO), longest=2)
+
+
+@pytest.mark.parametrize(("container", "codec"), [("mp4", "aac"), ("webm", "libopus")])
+def test_a_dropout_is_refused_because_later_times_have_two_readings(container, codec, opened):
+    data = encoded(AUDIO, container, codec, lost=range(50, 75))
+    with pytest.raises(InputError, match=r"gap of 0\.5\d s in its sound, at about 1\.0 s"):
+        list(opened(data).blocks())
+    joined = sum(map(len, opened(data, closes_gaps=True).blocks()))
+    assert joined / 48_000 == pytest.approx(2.5, abs=0.05)
