@@ -106,7 +106,7 @@ def are_one_performance(a: Content, b: Content) -> bool:
     agree = np.abs(ours - theirs) < 0.2
     if agree.sum() <= 0.7 * min(len(ours), len(b.voiced_times) * b.hop / a.hop):
         return False
-    is_same = bool(np.nanmedian(np.abs(ours - theirs)) < 0.04)
+    is_same = bool(np.nanmedian(np.abs(ours - theirs)) < 0.005)
     return is_same or _wobble_alike(ours[agree], theirs[agree])
 
 

@@ -64,6 +64,12 @@ def pair(sounds: Iterable[Name], layers: Iterable[Found]) -> Plan:
         layers, key=lambda one: (one.kind != "pitch", len(one.name.key), one.name.path)
     ):
         matches = index.matches(layer.name)
+        if len(matches) == 1 and index.is_a_neighbours(matches[0], layer.name):
+            plan.problems[layer.name.path] = (
+                f"It is named after {matches[0].anchors[0].path}, but its own folder has other "
+                "audio, so it may be another singer's. Move it beside that file, or rename it."
+            )
+            continue
         if layer.kind == "pitch":
             matches = [one for one in matches if one.audio or _is_same_performance(one, layer)]
             if not matches:
@@ -126,6 +132,10 @@ class Index:
                 return _distinct(nearby)
         return []
 
+    def is_a_neighbours(self, recording: Planned, name: Name) -> bool:
+        is_apart = not any(_are_nested(anchor, name) for anchor in recording.anchors)
+        return is_apart and recording.audio is not None and name.folders in self._sounds
+
     def _within_reach(
         self, name: Name, entries: list[tuple[Name, Planned]]
     ) -> list[tuple[Name, Planned]]:
@@ -134,9 +144,12 @@ class Index:
         return [
             (anchor, recording)
             for anchor, recording in entries
-            if _shared_folders(anchor, name) == min(len(anchor.folders), len(name.folders))
-            or own.isdisjoint(self._sounds.get(anchor.folders, set()))
+            if _are_nested(anchor, name) or own.isdisjoint(self._sounds.get(anchor.folders, set()))
         ]
+
+
+def _are_nested(a: Name, b: Name) -> bool:
+    return _shared_folders(a, b) == min(len(a.folders), len(b.folders))
 
 
 def _shared_folders(a: Name, b: Name) -> int:

@@ -86,7 +86,7 @@ def test_two_singers_of_one_song_are_two_recordings():
 
 def test_singers_who_hold_the_same_note_stay_apart():
     def held(seed):
-        return tony_pitch(Phrase(57).hold(2).glide(60, 0.1).hold(2).track(jitter=0.07, seed=seed))
+        return tony_pitch(Phrase(57).hold(2).glide(60, 0.1).hold(2).track(jitter=0.03, seed=seed))
 
     assert list(planned({"ann/A3_f0.csv": held(1), "bob/A3_f0.csv": held(2)})[0]) == [
         "ann/A3",
@@ -102,10 +102,6 @@ def test_singers_who_hold_the_same_note_stay_apart():
             {"ann/aria": [], "ann/b": [], "bob/aria": ["pitch"], "bob/b": []},
         ),
         (
-            {"takes/a.wav": b"", "work/test.wav": b"", "work/a_f0.csv": LOW},
-            {"a": ["pitch"], "test": []},
-        ),
-        (
             {"a.wav": b"", "a.csv": b"tmin,tier,text,tmax\n0,syllables,la,1\n0,phones,l,0.2\n"},
             {"a": ["phonemes", "syllables"]},
         ),
@@ -113,7 +109,7 @@ def test_singers_who_hold_the_same_note_stay_apart():
         ({"audio/a_phrase_1.wav": b"", "notes/a_phrase_1.csv": NOTES}, {"a_phrase_1": ["notes"]}),
         ({"काला.wav": b"", "कील.wav": b"", "कील_notes.csv": NOTES}, {"काला": [], "कील": ["notes"]}),
     ],
-    ids=["singer", "stray audio", "tiers", "take", "kind", "script"],
+    ids=["singer", "tiers", "take", "kind", "script"],
 )
 def test_a_name_that_is_nearly_anothers_does_not_mislead(files, recordings):
     assert planned(files)[:2] == (recordings, [])
@@ -146,3 +142,13 @@ def test_a_file_that_says_more_is_no_copy():
     recordings, _, found = planned(files)
     assert recordings == {"a": ["notes", "notes", "syllables"]}
     assert list(map(str, found.plan.skipped)) == ["a_syllables.csv"]
+
+
+@pytest.mark.parametrize(
+    ("path", "data"), [("bob/aria_f0.csv", LOW), ("bob/aria_notes.csv", NOTES)]
+)
+def test_a_file_that_may_be_another_singers_is_reported(path, data):
+    recordings, _, found = planned({"ann/aria.wav": b"", "bob/song.wav": b"", path: data})
+    assert recordings == {"aria": [], "song": []}
+    (problem,) = found.plan.problems.values()
+    assert "named after ann/aria.wav" in problem
