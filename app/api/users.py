@@ -79,6 +79,13 @@ def list_users(request: Request, store: TheStore, user: Caller, window: Paging) 
         return page(users.everyone(db, window), request.url)
 
 
+@router.delete("/users/{name}/credentials", status_code=204)
+def disable_user(name: Name, store: TheStore, user: Caller) -> None:
+    """For admins. It clears the password, and revokes every token, session and invitation."""
+    with store.writing() as db:
+        users.disable(db, user, name)
+
+
 @router.post("/tokens", status_code=201)
 def create_token(store: TheStore, user: Caller, body: NewToken | None = None) -> CreatedToken:
     asked = body or NewToken()

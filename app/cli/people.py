@@ -9,7 +9,7 @@ import typer
 
 from app.cli.client import DEFAULT_URL, Client, Token, Url
 
-users = typer.Typer(no_args_is_help=True, help="Add and list users. For admins.")
+users = typer.Typer(no_args_is_help=True, help="Add, list and disable users. For admins.")
 tokens = typer.Typer(no_args_is_help=True, help="Make, list and revoke tokens.")
 collections = typer.Typer(no_args_is_help=True, help="Make, list and blind collections.")
 members = typer.Typer(no_args_is_help=True, help="Say who may see and change a collection.")
@@ -41,6 +41,12 @@ def add_user(name: str, admin: bool = False, url: Url = DEFAULT_URL, token: Toke
 def invite_user(name: str, url: Url = DEFAULT_URL, token: Token = "") -> None:
     """Print a link with which a user sets their password for the workbench."""
     print(Client(url, token).call("POST", "/invitations", json={"user": name})["url"])
+
+
+@users.command("disable")
+def disable_user(name: str, url: Url = DEFAULT_URL, token: Token = "") -> None:
+    """Clear a user's password and revoke their tokens. Their work stays."""
+    Client(url, token).call("DELETE", f"/users/{quote(name, safe='')}/credentials")
 
 
 @users.command("list")

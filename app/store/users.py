@@ -5,7 +5,7 @@ import unicodedata
 from datetime import timedelta
 from hashlib import sha256
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import bindparam, delete, select, update
 
 from app.store import access
 from app.store.database import Session
@@ -106,6 +106,17 @@ def revoke(db: Session, caller: User, token_id: str) -> None:
     if token.user_id != caller.id and not caller.is_admin:
         raise NotFound("token")
     token.revoked_at = token.revoked_at or now()
+
+
+def disable(db: Session, caller: User, name: str) -> None:
+    """Their work stays. A new token or invitation lets them in again."""
+    access.require_admin(caller)
+    user = existing(db, name)
+    if user.id == caller.id:
+        raise Conflict("You cannot disable yourself. Another admin can.")
+    user.password_hash = None
+    valid = (Token.user_id == user.id, Token.revoked_at.is_(None))
+    db.execute(update(Token).where(*valid).values(revoked_at=now()))
 
 
 def ensure_admin(db: Session, configured: str | None) -> tuple[User, bool, str | None]:

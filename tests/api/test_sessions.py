@@ -59,6 +59,26 @@ def test_guessing_a_password_is_throttled(invited):
     ]
 
 
+def test_a_disabled_user_has_no_way_in_until_they_are_invited_again(server, client, invited):
+    user, browser, acceptance = invited
+    ok(browser.post("/auth/invitation", json=acceptance, headers=FROM_OUR_PAGE))
+    spare = ok(user.post("/v1/invitations", json={}))["url"].split("/")[-1]
+    refusal(user.delete("/v1/users/admin/credentials"), 403)
+    refusal(client.delete("/v1/users/admin/credentials"), 409)
+    said = server.run("users", "disable", user.name, "--url", server.url, "--token", "test-token")
+    assert said.stderr == ""
+
+    def post(path, **body):
+        return browser.post(f"/auth/{path}", json=body, headers=FROM_OUR_PAGE)
+
+    refusal(user.get("/v1/me"), 401)
+    refusal(browser.get("/v1/me"), 401)
+    refusal(post("session", name=user.name, password=PASSWORD), 401)
+    refusal(post("invitation", code=spare, password=PASSWORD), 401)
+    code = ok(client.post("/v1/invitations", json={"user": user.name}))["url"].split("/")[-1]
+    ok(post("invitation", code=code, password=PASSWORD))
+
+
 def test_playback_and_pictures_show_the_samples_that_were_analysed(client):
     url, _ = analysed(client, audio=example_wav())
     played, original = (
