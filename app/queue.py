@@ -108,6 +108,7 @@ class Dispatcher:
 
     def sweep_until(self, stop: Event) -> None:
         while True:
+            self._store.files.remove_abandoned()
             try:
                 self._sweep()
             except UNAVAILABLE as error:

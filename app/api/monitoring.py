@@ -57,7 +57,7 @@ def metrics(request: Request, store: TheStore, user: Caller) -> Response:
     with store.reading() as db:
         for *labels, count in jobs.tally(db):
             counts.labels(*labels).set(count)
-        gauge("longest_wait_seconds", "Age of the oldest queued job.").set(jobs.longest_wait(db))
+        gauge("longest_wait_seconds", "Among the queued jobs.").set(jobs.longest_wait(db))
     gauge("disk_free_bytes", "Room in the data folder.").set(store.files.free_bytes())
     return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 

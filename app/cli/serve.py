@@ -38,5 +38,9 @@ def worker(
 ) -> None:
     """Run a Celery worker for a server that shares its data folder, database and broker."""
     from app.cli.worker_process import become_worker
+    from app.store import blobs
 
-    become_worker(open_store(data_dir=data_dir).settings, concurrency, queues)
+    store = open_store(data_dir=data_dir)
+    blobs.require_their_folder(store)
+    store.disconnect()
+    become_worker(store.settings, concurrency, queues)

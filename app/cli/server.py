@@ -11,8 +11,7 @@ from app.cli.greeting import greet, say
 from app.cli.worker_process import become_worker
 from app.logs import configure_logs
 from app.processes import Duty, exit_on_signals, fork, keep_running, lifeline
-from app.store import Store, example, passwords, users
-from app.store.database import UNAVAILABLE
+from app.store import Store, blobs, example, passwords, users
 from core.errors import InputError
 
 
@@ -21,15 +20,10 @@ def run_server(store: Store) -> None:
     configure_logs(settings)
     # Uploads are spooled there, and the system's folder may be small or in memory.
     tempfile.tempdir = str(store.files.scratch)
-    store.files.remove_abandoned()
     listener = _listen(settings.host, settings.port)
     configured = settings.admin_token and settings.admin_token.get_secret_value()
-    try:
-        store.migrate()
-    except UNAVAILABLE as error:
-        raise InputError(
-            f"The database is unavailable. Check MELOGRAPH_DATABASE_URL. {error}"
-        ) from error
+    store.migrate()
+    blobs.require_their_folder(store)
     with store.writing() as db:
         admin, is_first_start, generated = users.ensure_admin(db, configured or None)
         code = None if admin.password_hash else passwords.invite(db, admin)

@@ -1,5 +1,6 @@
 """Commands that run on the server, against its data folder and database."""
 
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -15,6 +16,8 @@ def backup(
     """Copy the database and the uploads as they are at one moment, even while serving."""
     from app.store import backups
 
+    # An exception, unlike the default, lets the unfinished copy be removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     backups.back_up(open_store(data_dir=data_dir), folder)
     print(f"The backup is in {folder}.")
 
@@ -43,7 +46,7 @@ def token(data_dir: DataDir = None) -> None:
     from app.store import users
 
     store = open_store(data_dir=data_dir)
-    store.migrate()
+    store.require_current()
     with store.writing() as db:
         admin, _, generated = users.ensure_admin(db, None)
         secret = generated or users.create_token(db, admin, "command line")[1]

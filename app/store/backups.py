@@ -38,7 +38,8 @@ def _follow_deletion(store: Store, copy: Session, digest: str) -> None:
         if set(users) & set(blobs.users_of(db, digest)):
             path = store.files.blob(digest)
             raise InputError(
-                f"The upload {path} is missing or damaged. `melograph check` says whose it is."
+                f"The upload {path} is missing or damaged. `melograph check` says whose it is. "
+                "Put it back from an earlier backup, or delete that recording."
             )
     copy.execute(delete(Recording).where(Recording.id.in_(users)))
     copy.execute(delete(Blob).where(Blob.digest == digest))

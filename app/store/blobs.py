@@ -1,14 +1,16 @@
 """Which uploads are kept. A blob is freed when nothing refers to it."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
-from sqlalchemy import select
+from sqlalchemy import inspect, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from app.store import Store
-from app.store.database import Session
+from app.store.database import UNAVAILABLE, Session
 from app.store.files import Staged
 from app.store.tables import Blob, Layer, Recording
+from core.errors import InputError
 
 
 def keep(store: Store, db: Session, uploads: Iterable[Staged]) -> None:
@@ -35,6 +37,21 @@ def users_of(db: Session, digest: str) -> Sequence[str]:
     return db.scalars(
         sounds.union(select(Layer.recording_id).where(Layer.source_digest == digest))
     ).all()
+
+
+def require_their_folder(store: Store) -> None:
+    """With another data folder than its database's, a process would fail every job it takes."""
+    if store.files.blobs.is_dir():
+        return
+    # A worker may start before its database does.
+    with suppress(*UNAVAILABLE), store.reading() as db:
+        if inspect(db.connection()).has_table(Blob.__tablename__) and db.scalar(
+            select(Blob.digest).limit(1)
+        ):
+            raise InputError(
+                f"The database has uploads, but there is no {store.files.blobs.resolve()}. Set "
+                "--data-dir or MELOGRAPH_DATA_DIR to the folder that holds them."
+            )
 
 
 def _lock(db: Session, digest: str, size: int) -> None:

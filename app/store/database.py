@@ -67,10 +67,11 @@ class Database:
             connection.execute(text("SELECT 1"))
 
     def require_current(self) -> None:
-        """For commands that only read. They must not take a mistyped folder for an empty lab."""
+        """So that a command does not take a mistyped folder for an empty lab."""
         from alembic.migration import MigrationContext
         from alembic.script import ScriptDirectory
 
+        self._require_reachable()
         with self.engine.connect() as connection:
             found = MigrationContext.configure(connection).get_current_revision()
         if found != ScriptDirectory(str(files("migrations"))).get_current_head():
@@ -83,6 +84,7 @@ class Database:
         from alembic import command
         from alembic.config import Config
 
+        self._require_reachable()
         config = Config()
         config.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
         with self._writer.begin() as connection:
@@ -90,6 +92,14 @@ class Database:
                 connection.execute(text(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"))
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
+
+    def _require_reachable(self) -> None:
+        try:
+            self.check()
+        except UNAVAILABLE as error:
+            raise InputError(
+                f"The database is unavailable. Check MELOGRAPH_DATABASE_URL. {error}"
+            ) from error
 
     def _ping_if_idle(self, connection: Any, entry: ConnectionPoolEntry, _: object) -> None:
         """Notices a restart. `pool_pre_ping` would add a round trip to every busy read."""

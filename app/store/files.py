@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-ABANDONED_AFTER = 24 * 3600
+ABANDONED_AFTER = 3600
 DATABASE = "melograph.sqlite"
 
 
@@ -29,6 +29,7 @@ class Files:
     def __init__(self, root: Path) -> None:
         self.root, self.scratch, self.queue = root, root / "scratch", root / "queue"
         self.database, self.attempts = root / DATABASE, root / "attempts"
+        self.blobs = root / "blobs"
 
     def create(self) -> None:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -36,7 +37,7 @@ class Files:
             folder.mkdir(exist_ok=True)
 
     def blob(self, digest: str) -> Path:
-        return self.root / "blobs" / digest[:2] / digest
+        return self.blobs / digest[:2] / digest
 
     def samples(self, digest: str) -> Path:
         return self.root / "samples" / f"{digest}.w64"
@@ -80,7 +81,7 @@ class Files:
 
     def remove_abandoned(self) -> None:
         """Delete the scratch files of processes that were killed."""
-        for path in self.scratch.iterdir():
+        for path in self.scratch.glob("*"):
             with suppress(OSError):
                 if path.stat().st_mtime < time.time() - ABANDONED_AFTER:
                     path.unlink()

@@ -107,7 +107,7 @@ def recover_expired(db: Session) -> None:
 
 def requeue(job: Job) -> None:
     """A worker that is running it loses it."""
-    job.state, job.progress = "queued", 0.0
+    job.state, job.progress, job.due_at = "queued", 0.0, now()
     job.stage = job.error = job.started_at = job.finished_at = None
 
 
@@ -122,8 +122,9 @@ def tally(db: Session) -> list[tuple[Any, ...]]:
 
 
 def longest_wait(db: Session) -> float:
-    oldest = db.scalar(select(func.min(Job.created_at)).where(Job.state == "queued"))
-    return (now() - oldest).total_seconds() if oldest else 0.0
+    since = func.coalesce(Job.due_at, Job.created_at)
+    oldest = db.scalar(select(func.min(since)).where(Job.state == "queued"))
+    return max((now() - oldest).total_seconds(), 0.0) if oldest else 0.0
 
 
 def has_ended(db: Session, job_id: str) -> bool:

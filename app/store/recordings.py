@@ -1,6 +1,6 @@
 """Listing and deleting recordings."""
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 
 from app.store import Store, access, blobs
 from app.store.database import Session
@@ -42,6 +42,8 @@ def remove(store: Store, user: User, recording_id: str) -> None:
         recording = access.recording(db, user, recording_id, "owner")
         sources = db.scalars(select(Layer.source_digest).where(Layer.recording_id == recording.id))
         digests = {digest for digest in (recording.audio_digest, *sources) if digest}
+        # SQLite follows no chain of more than 1,000 parents.
+        db.execute(update(Layer).where(Layer.recording_id == recording.id).values(parent_id=None))
         db.execute(delete(Recording).where(Recording.id == recording.id))
     blobs.free_unused(store, digests)
     store.files.remove_cache(recording_id)
