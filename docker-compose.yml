@@ -6,7 +6,13 @@ x-melograph: &melograph
     MELOGRAPH_DATABASE_URL: postgresql://melograph@database/melograph
     MELOGRAPH_BROKER_URL: redis://broker/0
     MELOGRAPH_ADMIN_TOKEN: ${MELOGRAPH_ADMIN_TOKEN:-}
-    MELOGRAPH_LOG_LEVEL: info
+    MELOGRAPH_LOG_LEVEL: ${MELOGRAPH_LOG_LEVEL:-info}
+    MELOGRAPH_API_PROCESSES:
+    MELOGRAPH_MAX_UPLOAD_BYTES:
+    MELOGRAPH_MAX_DURATION_SECONDS:
+    MELOGRAPH_LEASE_SECONDS:
+    # A proxy on the host arrives from the gateway of Docker's network.
+    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-172.16.0.0/12}
     PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}
   volumes:
     - data:/data
@@ -28,6 +34,7 @@ services:
   worker:
     <<: *melograph
     command: melograph worker --concurrency 2
+    stop_grace_period: 5m
     depends_on:
       api: { condition: service_healthy }
 
