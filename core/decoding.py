@@ -84,9 +84,10 @@ class AudioFile:
                 f"{self.name} lasts more than the limit of {self.longest:g} s. Cut it into parts."
             )
 
-    def _check_gap(self, due: float | None, came: float) -> None:
+    def _check_gap(self, due: float, came: float) -> None:
         """Video players keep a gap and audio editors close it, so later times have two readings."""
-        if due is not None and came - due > LONGEST_GAP and not self._closes_gaps:
+        # An MP4 without an edit list stores a late start as a gap after its first packet.
+        if due > LONGEST_GAP and came - due > LONGEST_GAP and not self._closes_gaps:
             raise InputError(
                 f"{self.name} has a gap of {came - due:.2f} s in its sound, at about {due:.1f} s. "
                 "Export it as WAV, with the program in which it is annotated."
@@ -181,8 +182,7 @@ class AudioFile:
         import av
 
         stream, kind = container.streams.audio[0], container.format.name.split(",")[0]
-        reached, started, damaged = 0.0, False, False
-        due: float | None = None
+        reached, due, started, damaged = 0.0, 0.0, False, False
         for packet in container.demux():
             if packet.pts is not None and packet.time_base:
                 reached = max(

@@ -93,3 +93,8 @@ def test_a_dropout_is_refused_because_later_times_have_two_readings(container, c
         list(opened(data).blocks())
     joined = sum(map(len, opened(data, closes_gaps=True).blocks()))
     assert joined / 48_000 == pytest.approx(2.5, abs=0.05)
+
+
+def test_a_late_start_that_is_stored_as_a_gap_is_none(opened):
+    audio = opened(encoded(AUDIO, "mp4", "aac", {"use_editlist": "0"}, lost=range(1, 20)))
+    assert sum(map(len, audio.blocks())) / 48_000 == pytest.approx(2.6, abs=0.05)
