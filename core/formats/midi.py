@@ -127,27 +127,24 @@ def _texts(file: Any, source: Source) -> dict[str, str]:
 def write(recording: Annotated) -> bytes:
     import mido
 
-    events = []
-    for note in recording.of_kind("notes"):
+    events, next_strike = [], dict[int, int]()
+    for note in reversed(recording.of_kind("notes")):
         if not note.hz:
             continue
         pitch = float(to_semitones(note.hz).clip(0, 127))
-        key, start = round(pitch), round(note.start * 2 * TICKS_PER_BEAT)
-        if note.label:
-            events.append(
-                (start, 1, mido.MetaMessage("lyrics", text=note.label.encode().decode("latin-1")))
-            )
+        key = round(pitch)
+        start, end = (round(time * 2 * TICKS_PER_BEAT) for time in (note.start, note.end))
+        # A key that is released after it was struck again would silence the later note.
+        end, next_strike[key] = min(end, next_strike.get(key, end)), start
+        lyric = mido.MetaMessage("lyrics", text=(note.label or "").encode().decode("latin-1"))
         events += [
-            (start, 1, mido.Message("pitchwheel", pitch=round((pitch - key) * BEND_PER_SEMITONE))),
+            (max(end, start + 1), 0, mido.Message("note_off", note=key)),
             (start, 1, mido.Message("note_on", note=key, velocity=90)),
-            (
-                max(round(note.end * 2 * TICKS_PER_BEAT), start + 1),
-                0,
-                mido.Message("note_off", note=key),
-            ),
+            (start, 1, mido.Message("pitchwheel", pitch=round((pitch - key) * BEND_PER_SEMITONE))),
+            *[(start, 1, lyric)] * bool(note.label),
         ]
     track, reached = mido.MidiTrack([mido.MetaMessage("track_name", name="notes")]), 0
-    for tick, _, message in sorted(events, key=lambda event: event[:2]):
+    for tick, _, message in sorted(events[::-1], key=lambda event: event[:2]):
         track.append(message.copy(time=tick - reached))
         reached = tick
     buffer = BytesIO()

@@ -57,9 +57,13 @@ def tiers_of(recording: Annotated) -> Iterator[tuple[str, list[Segment]]]:
 
 
 def _lanes(name: str, segments: Segments) -> Iterator[tuple[str, list[Segment]]]:
+    def fits(lane: list[Segment], segment: Segment) -> bool:
+        is_alike = name != "detections" or lane[-1].type == segment.type
+        return is_alike and lane[-1].end <= segment.start
+
     lanes: list[list[Segment]] = []
     for segment in segments:
-        free = next((lane for lane in lanes if lane[-1].end <= segment.start), None)
+        free = next((lane for lane in lanes if fits(lane, segment)), None)
         if free is None:
             lanes.append(free := [])
         free.append(segment)

@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from parselmouth.praat import call
 
-from core.formats import read_layer
-from core.formats.writing import Annotated
+from core.formats import midi, read_layer
+from core.formats.writing import Annotated, tiers_of
 from core.layers import Layers, PitchTrack, Segment
 from core.pipeline import analyse
 from core.synthesis import example
@@ -140,3 +140,16 @@ def test_our_midi_plays_at_the_right_times():
         (0.25, 60),
         (1, 64),
     ]
+
+
+def test_a_key_is_released_before_it_is_struck_again():
+    notes = [Segment(0, 1.002, hz=440), Segment(1, 3, hz=440)]
+    data = midi.write(Annotated("a", 3, PITCH, {"notes": notes}))
+    keys = [one.type for one in mido.MidiFile(file=io.BytesIO(data)) if "note" in one.type]
+    assert keys == ["note_on", "note_off"] * 2
+
+
+def test_each_type_of_detection_has_a_tier_of_its_own():
+    found = [Segment(0, 1, "stable"), Segment(0.5, 2, "vibrato"), Segment(3, 4, "vibrato")]
+    tiers = tiers_of(Annotated("a", 4, PITCH, {"detections": found}))
+    assert [[one.type for one in tier] for _, tier in tiers] == [["stable"], ["vibrato"] * 2]
