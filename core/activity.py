@@ -6,7 +6,7 @@ import numpy as np
 
 from core.contour import Contour
 from core.features import feature
-from core.layers import Segment, Segments, Timeline
+from core.layers import Segment
 from core.units import HOP
 
 LONGEST_BREATH = 0.4
@@ -18,13 +18,14 @@ class ActivityFeatures:
     voiced_fraction: float = feature("0 to 1", "Share of it that has a pitch.")
 
 
-def find_activity(contour: Contour, exclusions: Segments) -> list[Segment]:
+def find_activity(contour: Contour) -> list[Segment]:
     """Voiced runs, joined across consonants and short breaths."""
-    excluded = Timeline(exclusions)
     spans: list[tuple[int, int]] = []
     for first, end in contour.runs.tolist():
         is_near = spans and (first - spans[-1][1]) * HOP <= LONGEST_BREATH
-        if is_near and not excluded.during(contour.edge(spans[-1][1]), contour.edge(first)):
+        if is_near and not contour.exclusions.during(
+            contour.edge(spans[-1][1]), contour.edge(first)
+        ):
             first = spans.pop()[0]
         spans.append((first, end))
     return [

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from core.layers import PitchTrack, Segment, Segments
+from core.layers import PitchTrack, Segment, Segments, Timeline
 from core.lazy import kernels
 from core.settings import ContourSettings
 from core.units import HOP, Floats, Integers, Mask, runs_of, to_semitones
@@ -30,6 +30,11 @@ class Contour:
     """False where a frame is bridged or in a rest."""
     runs: Integers
     """The stretches between rests, as rows of (first frame, frame after the last)."""
+    exclusions: Timeline
+
+    def is_cut_at(self, time: float) -> bool:
+        """Whether an exclusion is what ends the singing there."""
+        return bool(self.exclusions.during(time - HOP, time + HOP))
 
     @property
     def voiced_times(self) -> Floats:
@@ -94,7 +99,8 @@ def prepare(
         nearest = np.rint((np.arange(first, end) - origin) / scale).astype(np.int64)
         tracked[first:end] = ~np.isnan(source[nearest.clip(voiced[0], voiced[-1])])
 
-    whole = Contour(semitones, semitones, tracked, np.empty((0, 2), np.int64))
+    excluded = Timeline(sorted(exclusions, key=lambda one: one.start))
+    whole = Contour(semitones, semitones, tracked, np.empty((0, 2), np.int64), excluded)
     for exclusion in exclusions:
         semitones[whole.frames(exclusion)] = np.nan
         tracked[whole.frames(exclusion)] = False
@@ -102,7 +108,7 @@ def prepare(
     smooth = semitones.copy()
     for first, end in runs:
         smooth[first:end] = kernels.moving_average(semitones[first:end], settings.smoothing / HOP)
-    return Contour(semitones, smooth, tracked, runs)
+    return Contour(semitones, smooth, tracked, runs, excluded)
 
 
 def _bridged_runs(pitch: PitchTrack, longest_dropout: float) -> Iterator[Integers]:

@@ -85,7 +85,7 @@ def analyse(
         "syllables": measure_syllables(
             contour, given.syllables or (), given.phonemes or (), settings.syllables
         ),
-        "activity": find_activity(contour, given.exclusions or ()),
+        "activity": find_activity(contour),
         "flags": flags,
     }
     return Analysis(

@@ -30,7 +30,7 @@ class NoteFeatures:
     onset_displacement_seconds: float = feature(
         "s",
         "Start of the first held region less the onset (equation 4.1). Null for a "
-        "transitory-dominant note, as are the features below.",
+        "transitory-dominant note or beside an exclusion, as are the features below.",
     )
     onset_transition_seconds: float = feature(
         "s", "Duration of the transitional region that leads into the first held one."
@@ -75,12 +75,18 @@ def _measure(contour: Contour, note: Segment, elements: Segments, held: list[Reg
     kind = note_type(note, elements, held)
     onset = offset = (np.nan, np.nan, np.nan)
     if held and kind != "transitory-dominant":
-        onset = _displacement(held[0].start - note.start, held[0].before)
-        offset = _displacement(note.end - held[-1].end, held[-1].after)
+        if not contour.is_cut_at((_transition(held[0].before) or held[0]).start):
+            onset = _displacement(held[0].start - note.start, held[0].before)
+        if not contour.is_cut_at((_transition(held[-1].after) or held[-1]).end):
+            offset = _displacement(note.end - held[-1].end, held[-1].after)
     hz = float(to_hz(median))
     return note.measured(NoteFeatures(note.duration, median, hz, len(held), *onset, *offset), kind)
 
 
+def _transition(neighbour: Region | None) -> Region | None:
+    return neighbour if neighbour and not neighbour.held else None
+
+
 def _displacement(seconds: float, neighbour: Region | None) -> tuple[float, float, float]:
-    transition = neighbour.span.duration if neighbour and not neighbour.held else np.nan
+    transition = region.span.duration if (region := _transition(neighbour)) else np.nan
     return seconds, transition, seconds / transition if seconds >= 0 else np.nan

@@ -17,7 +17,9 @@ class GlideFeatures:
     """What a glissando, a portamento and a slide have in common."""
 
     duration_seconds: float = feature("s", "End less start, with any overshoot and preparation.")
-    direction: Direction | None = feature("", "`up` or `down`, from first pitch to last.", None)
+    direction: Direction | None = feature(
+        "", "`up` or `down`: from first pitch to last, or for a portamento from note to note.", None
+    )
     overshoot: bool = feature("", "Whether the pitch passes the target and comes back.", False)
     overshoot_duration_seconds: float = feature("s", "From the turning point back to the target.")
     overshoot_interval_semitones: float = feature("semitones", "Size of that correction.")

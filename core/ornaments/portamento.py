@@ -9,7 +9,7 @@ import numpy as np
 from core.features import feature
 from core.lazy import kernels, logistic
 from core.ornaments.excursions import Glide, GlideFeatures, glide
-from core.ornaments.transition import Anchor, Transition
+from core.ornaments.transition import Anchor, Transition, direction
 from core.units import HOP, Floats
 
 MOVING_SLOPE = 0.861
@@ -34,7 +34,11 @@ class PortamentoFeatures(GlideFeatures):
     fit_duration_seconds: float = feature(
         "s", "Time for which the curve is steeper than 0.861 semitones a second."
     )
-    fit_interval_semitones: float = feature("semitones", "Distance between its asymptotes.")
+    fit_interval_semitones: float = feature(
+        "semitones",
+        "Distance between its asymptotes. A glide that runs on into a vibrato's first swing "
+        "includes that swing.",
+    )
     inflection_time: float = feature("0 to 1", "Where in that time the curve is steepest.")
     inflection_pitch: float = feature(
         "0 to 1", "The pitch there, from the lower asymptote (0) to the upper (1)."
@@ -57,23 +61,27 @@ def is_portamento(transition: Transition) -> bool:
 
 
 def measure(transition: Transition) -> PortamentoFeatures:
-    parts = glide(transition)
-    return PortamentoFeatures(
-        **parts.features, interval_semitones=abs(transition.change), **_fit(transition, parts)
-    )
+    parts, change = glide(transition), transition.change
+    between_notes: dict[str, Any] = {
+        "direction": direction(change),
+        "interval_semitones": abs(change),
+    }
+    return PortamentoFeatures(**parts.features | between_notes, **_fit(transition, parts))
 
 
 def _fit(transition: Transition, parts: Glide) -> dict[str, Any]:
-    lead = _level_frames(None if "preparation" in parts.features else transition.before)[::-1]
-    lag = _level_frames(None if "overshoot" in parts.features else transition.after)
-    values = np.concatenate([lead, transition.semitones[parts.main], lag])
+    main, sign = transition.semitones[parts.main], transition.sign
+    earlier = None if "preparation" in parts.features else transition.before
+    later = None if "overshoot" in parts.features else transition.after
+    lead, lag = _level_frames(earlier, main[0], -sign)[::-1], _level_frames(later, main[-1], sign)
+    values = np.concatenate([lead, main, lag])
     if len(values) < FEWEST_FRAMES:
         return {"null_reason": "The glide has too few frames for a logistic curve."}
 
     first, last, count = values[0], values[-1], len(values)
     slack = max(abs(last - first) / 4, 0.1)
     middle = float(np.argmin(np.abs(values - (first + last) / 2)))
-    guess = [first, last, math.log(8 / len(transition.semitones[parts.main])), middle, 0.0]
+    guess = [first, last, math.log(8 / len(main)), middle, 0.0]
     lower = [first - slack, last - slack, math.log(GROWTH_PER_FRAME[0]), 0, math.log(SKEW[0])]
     upper = [first + slack, last + slack, math.log(GROWTH_PER_FRAME[1]), count, math.log(SKEW[1])]
     best, error = logistic.fit(values, np.array(guess), np.array(lower), np.array(upper))
@@ -101,6 +109,10 @@ def _fit(transition: Transition, parts: Glide) -> dict[str, Any]:
     }
 
 
-def _level_frames(anchor: Anchor | None) -> Floats:
-    """A little of a steady neighbour fixes the asymptote. A vibrato would bend it."""
-    return anchor.frames[:CONTEXT_FRAMES] if anchor and not anchor.extent else np.empty(0)
+def _level_frames(anchor: Anchor | None, edge: float, outward: float) -> Floats:
+    """A little of a neighbour fixes the asymptote. A vibrato is followed only to its centre."""
+    frames = anchor.frames[:CONTEXT_FRAMES] if anchor else np.empty(0)
+    if not (anchor and anchor.extent):
+        return frames
+    furthest = np.maximum.accumulate(outward * frames)
+    return outward * furthest.clip(outward * edge, max(outward * edge, outward * anchor.median))

@@ -31,7 +31,8 @@ def find_ornaments(
 ) -> list[Segment]:
     ornaments = []
     for region in regions:
-        if region.held:
+        # What is left of an ornament beside an exclusion would pass for a slide.
+        if region.held or contour.is_cut_at(region.start) or contour.is_cut_at(region.end):
             continue
         transition = transition_at(contour, region.span, region.before, region.after, settings)
         for name, rule in RULES.items():

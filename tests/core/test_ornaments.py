@@ -133,3 +133,23 @@ def test_a_slides_direction_is_that_of_its_own_ends():
     layers = Layers(pitch=phrase.track(), elements=elements, ornaments=[slide])
     (found,) = analyse(layers=layers).ornaments
     assert found.features.direction == "down"
+
+
+@pytest.mark.parametrize(("before", "after"), [(-0.5, 0), (0, -0.5)])
+def test_a_vibrato_beside_a_portamento_does_not_skew_its_curve(before, after):
+    def fitted(before, after):
+        phrase = Phrase(60).hold(1, rate=5, extent=before).glide(64, 0.2)
+        phrase.hold(1, rate=5, extent=after)
+        (found,) = analyse(layers=Layers(pitch=phrase.track())).ornaments
+        return found.features.growth_per_second, found.features.inflection_time
+
+    assert fitted(before, after) == pytest.approx(fitted(0, 0), rel=0.12)
+
+
+def test_what_an_exclusion_leaves_of_an_ornament_is_no_slide():
+    pitch = Phrase(60).hold(1).glide(65, 0.3).hold(1).track()
+    result = analyse(layers=Layers(pitch=pitch, exclusions=[Segment(0.8, 1.1)]))
+    assert result.ornaments == []
+    last = result.notes[-1].features
+    assert np.isnan(last.onset_displacement_seconds)
+    assert last.offset_displacement_seconds == pytest.approx(0, abs=0.02)
