@@ -128,7 +128,7 @@ async def correct(
                 raise InputError("The recording has no audio to track.")
             return None, editor.defer(base, body.edits)
         editor.check_current(base.kind, base)
-        content, notices = corrected(layers.content_of(base), base.kind, body.edits)
+        content, notices = corrected(layers.draft_of(base), base.kind, body.edits)
         return editor.save(base.kind, base, content, body.edits, notices)
 
     return await _make(request, waiter, user, recording_id, body.reference, change)

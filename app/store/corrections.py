@@ -72,7 +72,7 @@ class Editor:
         """As a new version, so that the one it replaces stays in the history."""
         parent = self.choice.layers.get(version.kind, version)
         done = [{"op": "restore", "layer": version.id}]
-        return self._add(version.kind, parent, layers.content_of(version), done, version.offset, [])
+        return self._add(version.kind, parent, layers.draft_of(version), done, version.offset, [])
 
     def switch(self, kind: LayerKind, layer: Layer | None, replaced: str | None) -> Job:
         """Use another layer, or None for the automatic step, without making a version."""

@@ -46,6 +46,13 @@ def content_of(layer: Layer) -> Content:
     return pitch_of(layer) if layer.kind == "pitch" else segments_of(layer)
 
 
+def draft_of(layer: Layer) -> Content:
+    """For a person to edit. Automatic notes lose their pitches, and so follow the track."""
+    if layer.kind == "notes" and layer.algorithm:
+        return [replace(note, hz=None) for note in segments_of(layer)]
+    return content_of(layer)
+
+
 def new_layer(kind: LayerKind, content: Content, **columns: object) -> Layer:
     data = encode(content)
     return Layer(kind=kind, content=data, digest=sha256(data).hexdigest(), **columns)

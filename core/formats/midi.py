@@ -143,8 +143,9 @@ def write(recording: Annotated) -> bytes:
             (start, 1, mido.Message("pitchwheel", pitch=round((pitch - key) * BEND_PER_SEMITONE))),
             *[(start, 1, lyric)] * bool(note.label),
         ]
+    events.reverse()
     track, reached = mido.MidiTrack([mido.MetaMessage("track_name", name="notes")]), 0
-    for tick, _, message in sorted(events[::-1], key=lambda event: event[:2]):
+    for tick, _, message in sorted(events, key=lambda event: event[:2]):
         track.append(message.copy(time=tick - reached))
         reached = tick
     buffer = BytesIO()

@@ -212,3 +212,12 @@ def test_a_hidden_correction_of_the_pitch_leaves_no_flag(client, collection, mem
     other, relabel = member("annotator"), {"op": "relabel", "index": 0, "label": "x"}
     ok(correct(other, url, layer_of(body["analysis"], "notes"), relabel))
     assert items(other, f"{url}/flags", analysis="current") == []
+
+
+def test_edited_notes_are_exported_at_the_corrected_pitch(client):
+    url, body = analysed(client, audio=example_wav())
+    notes, pitch = (layer_of(body["analysis"], kind) for kind in ("notes", "pitch"))
+    ok(correct(client, url, notes, {"op": "delete", "index": 1}))
+    ok(correct(client, url, pitch, {"op": "shift_octave", "start": 0, "end": 1.2, "octaves": 1}))
+    exported = client.get(f"{url}/export/tony", params={"kind": "notes"}).text
+    assert float(exported.split(",")[1]) == pytest.approx(523.3, abs=2)

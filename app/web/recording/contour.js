@@ -32,10 +32,10 @@ export function drawContour(context, layout, tiles, fitted) {
   for (const pitch of ticks) context.fillRect(GUTTER, Math.round(layout.y(pitch)), width, 1);
   context.fillStyle = "#0072b222";
   for (const note of layout.perSecond > 10 ? (session.lane("notes")?.segments ?? []) : []) {
-    if (!note.hz || note.end < view.start || note.start > view.end) continue;
+    if (note.end < view.start || note.start > view.end) continue;
     context.fillRect(
       layout.x(note.start),
-      layout.y(toSemitones(note.hz)) - 6,
+      layout.y(note.hz ? toSemitones(note.hz) : medianPitch(session, note)) - 6,
       (note.end - note.start) * layout.perSecond - 1,
       12,
     );
@@ -149,4 +149,11 @@ export function fittedCurve({ start, end, features: f }) {
   if (!f.extent_semitones) return "range_semitones" in f ? null : line;
   const edge = (sign) => line.map(([time, pitch]) => [time, pitch + sign * f.extent_semitones]);
   return [...edge(1), ...edge(-1).reverse(), edge(1)[0]];
+}
+
+/** NaN where there is no pitch, and then nothing is drawn. */
+function medianPitch(session, span) {
+  const frames = session.track.semitones.subarray(...session.frames(span));
+  const voiced = frames.filter((pitch) => pitch > 0).sort();
+  return voiced[voiced.length >> 1] ?? Number.NaN;
 }
