@@ -192,6 +192,55 @@ def test_an_edit_outlives_a_dropped_connection_and_is_made_once(page, user, sung
     assert labels(user, sung[0]) == ["ma", "妈", "=1+1", "=1+1"]
 
 
+def test_an_edit_to_a_neighbour_that_was_just_moved_is_saved(page, user, sung):
+    page.route("**/corrections", lambda route: route.abort())
+    drag(page, 1.032, 1.3, "syllables")
+    page.mouse.click(*point(page, 2, "syllables"))
+    page.keyboard.press("s")
+    page.mouse.click(*point(page, 0.6, "syllables"))
+    page.keyboard.press("Delete")
+    expect(page.get_by_text("3 edits are not saved")).to_be_visible()
+    page.unroute("**/corrections")
+    page.get_by_role("button", name="Try again").click()
+    until(lambda: labels(user, sung[0]) == ["妈", "妈", "=1+1"], 30)
+
+
+def test_two_tabs_neither_lose_an_unsaved_edit_nor_make_it_twice(page, user, sung):
+    url, other = sung[0], page.context.new_page()
+    other.goto(page.url)
+    expect(other.locator("canvas")).to_have_attribute("data-tiles", re.compile("[1-9]"))
+    page.route("**/corrections", lambda route: route.abort())
+    drag(page, 0.1, 1.15)
+    page.keyboard.press("Shift+ArrowUp")
+    expect(page.get_by_text("An edit is not saved")).to_be_visible()
+    other.mouse.click(*point(other, 4, "syllables"))
+    other.keyboard.press("Delete")
+    until(lambda: len(labels(user, url)) == 2, 30)
+    saved(other)
+    other.reload()
+    other.get_by_role("button", name="Try again").click()
+    saved(other)
+    page.unroute("**/corrections")
+    page.get_by_role("button", name="Try again").click()
+    expect(page.get_by_text("Another tab has dealt with it")).to_be_visible()
+    assert [one["kind"] for one in items(user, f"{url}/layers") if one["edits"]] == [
+        "syllables",
+        "pitch",
+    ]
+
+
+def test_an_edit_to_automatic_notes_waits_for_the_pitch_that_was_corrected(page, user, sung):
+    drag(page, 0.1, 1.15)
+    page.keyboard.press("u")
+    page.mouse.click(*point(page, 4.5, "notes"))
+    page.keyboard.press("Delete")
+    layers = f"{sung[0]}/layers"
+    (notes,) = until(
+        lambda: [one for one in items(user, layers) if one["kind"] == "notes" and one["edits"]], 30
+    )
+    assert ok(user.get(f"{layers}/{notes['id']}"))["segments"][0]["start"] > 1.1
+
+
 def test_a_study_is_set_up_and_read_and_an_example_opened(server, page, user, collection):
     fill(user, collection, singers=4)
     page.goto(f"{server.url}/#/collections/{collection}/studies")

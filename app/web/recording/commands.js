@@ -26,7 +26,11 @@ export function commandsFor(session, edits, player) {
     session.selection = after && { start, end, kind, lane, segment, ...after };
     edits.make(kind, change, segment);
   };
-  const pitch = (change) => edits.make("pitch", { start, end, ...change });
+  const pitch = (change) => {
+    // The segment may move with its pitch, and a second shift must still take the same frames.
+    session.selection = selection && { ...selection, isFixed: true };
+    edits.make("pitch", { start, end, ...change });
+  };
   const pan = (share) =>
     session.show(
       view.start + share * (view.end - view.start),

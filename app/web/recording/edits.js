@@ -1,27 +1,33 @@
 /** Sends corrections in order. An edit stays here, and in the browser's storage, until it is saved. */
 
-import { call, finished, Problem, post } from "../api.js";
+import { call, finished, get, isUnfinished, Problem, post } from "../api.js";
 import { say } from "../dom.js";
+import { indexOf, preview } from "./preview.js";
 
 /**
  * An edit names its segment by its times, since an index would not survive a conflict.
- * @typedef {{kind: string, edit: any, target?: import("./session.js").Span, base?: string | null, sent?: boolean}} Pending
+ * @typedef {{id: number, kind: string, edit: any, target?: any, base?: string | null, sent?: boolean}} Pending
  */
 
-const isAt = (segment, span) =>
-  Math.abs(segment.start - span.start) < 1e-5 && Math.abs(segment.end - span.end) < 1e-5;
+const FOLLOW_PITCH = ["elements", "notes", "ornaments", "detections"];
+
+/** A page that was left goes on sending. @type {Promise<unknown>} */
+let sending = Promise.resolve();
+export const earlierPages = () => sending;
 
 export class Edits {
   /** @type {Pending[]} */ pending;
   /** Why the first of them is not saved. @type {Problem | null} */ failure = null;
   /** @type {{kind: string, before: string | null, after: string | null}[][]} */ #steps = [[], []];
   #isBusy = false;
+  /** The ids of this page's edits. Other tabs keep theirs in the same place. */ #own = new Set();
 
   /** @param {import("./session.js").Session} session */
   constructor(session) {
     this.session = session;
     this.key = `unsaved ${session.me.id} ${session.recording.id}`;
-    this.pending = session.canEdit ? JSON.parse(localStorage.getItem(this.key) ?? "[]") : [];
+    this.pending = session.canEdit ? this.#stored() : [];
+    for (const { id } of this.pending) this.#own.add(id);
     if (this.pending.length) this.failure = new Problem(0, "They are from your last visit.");
   }
 
@@ -35,47 +41,23 @@ export class Edits {
 
   make(kind, edit, target) {
     if (!this.session.canEdit) return;
-    const earlier = this.pending.some((one) => one.kind === kind);
+    const { session, pending } = this;
+    const isAboutToChange =
+      pending.some((one) => one.kind === kind) ||
+      (this.#isBusy && !pending.length) ||
+      (this.#followsAnalysis(kind) && (pending.length > 0 || isUnfinished(session.desk.job)));
     const entry = {
+      id: Math.random(),
       kind,
       edit,
-      target: target && { start: target.start, end: target.end },
-      base: earlier ? undefined : (this.session.layer(kind)?.id ?? null),
+      target: target && { start: target.start, end: target.end, type: target.type },
+      base: isAboutToChange ? undefined : (session.layer(kind)?.id ?? null),
     };
-    this.pending.push(entry);
-    this.preview(entry);
-    this.#changed();
+    this.#own.add(entry.id);
+    pending.push(entry);
+    preview(session, entry);
+    this.#changed(entry);
     if (!this.failure) this.#send();
-  }
-
-  /**
-   * Show roughly what an edit does. The server's version replaces this.
-   * @param {Pending} entry
-   */
-  preview({ kind, edit, target }) {
-    const { session } = this;
-    if (kind === "pitch") {
-      if (edit.op === "retrack" || edit.op === "offset") return;
-      const semitones = session.track.semitones.slice();
-      const [first, end] = session.frames(edit);
-      for (let i = first; i < end; i++)
-        semitones[i] += edit.op === "unvoice" ? Number.NaN : 12 * edit.octaves;
-      session.track = { ...session.track, semitones };
-      return;
-    }
-    const lane = session.lane(kind);
-    if (!lane) return;
-    const segments = [...lane.segments];
-    const index = target ? segments.findIndex((one) => isAt(one, target)) : -1;
-    const [{ op, at, ...changes }, old] = [edit, segments[index]];
-    if (op === "add") segments.push(changes);
-    else if (op === "delete" && old) segments.splice(index, 1);
-    else if (op === "split" && old)
-      segments.splice(index, 1, { ...old, end: at }, { ...old, start: at });
-    else if (op === "merge" && old)
-      segments.splice(index, 2, { ...old, end: (segments[index + 1] ?? old).end });
-    else if (old) segments[index] = { ...old, ...changes };
-    lane.segments = segments.sort((a, b) => a.start - b.start);
   }
 
   /** After a conflict, `onNewer` makes the edit on the version that the server has by now. */
@@ -88,6 +70,14 @@ export class Edits {
     await this.#send();
   }
 
+  /** Give up the edit that failed, and save those after it. */
+  async skip() {
+    this.pending.shift();
+    this.#changed();
+    await this.session.refresh();
+    await this.retry();
+  }
+
   async discard() {
     this.pending = [];
     this.failure = null;
@@ -98,6 +88,12 @@ export class Edits {
   async #send() {
     if (this.#isBusy) return;
     this.#isBusy = true;
+    const saving = this.#saveAll();
+    sending = Promise.allSettled([sending, saving]);
+    await saving;
+  }
+
+  async #saveAll() {
     try {
       while (this.pending.length) await this.#saveFirst();
     } catch (error) {
@@ -107,9 +103,25 @@ export class Edits {
     this.#changed();
   }
 
+  #followsAnalysis(kind) {
+    return FOLLOW_PITCH.includes(kind) && !this.session.desk.layers[kind];
+  }
+
+  /** An edit to an automatic layer keeps the whole layer, so it must be the one that is coming. */
+  async #awaitAnalysis() {
+    const { session } = this;
+    while (isUnfinished(session.desk.job)) {
+      await get(`/jobs/${session.desk.job.id}?wait=5`);
+      await session.refresh();
+    }
+  }
+
   async #saveFirst() {
     const [{ session }, entry] = [this, this.pending[0]];
-    if (entry.base === undefined) entry.base = session.layer(entry.kind)?.id ?? null;
+    if (entry.base === undefined) {
+      if (this.#followsAnalysis(entry.kind)) await this.#awaitAnalysis();
+      entry.base = session.layer(entry.kind)?.id ?? null;
+    }
     const before = session.desk.layers[entry.kind]?.id ?? null;
     try {
       const layer = await this.#post(entry);
@@ -138,6 +150,8 @@ export class Edits {
   async #post(entry) {
     const { session } = this;
     const edit = { ...entry.edit };
+    if (!this.#stored().some((one) => one.id === entry.id))
+      throw new Problem(422, "Another tab has dealt with it.");
     if (entry.sent) {
       // The answer to an earlier try may be all that was lost.
       await session.refresh();
@@ -157,7 +171,7 @@ export class Edits {
       const segments = entry.base
         ? await session.content({ id: entry.base, kind: entry.kind })
         : [];
-      edit.index = segments.findIndex((one) => isAt(one, entry.target));
+      edit.index = indexOf(segments, entry.target);
       if (edit.index < 0) throw new Problem(410, "Its segment has been changed or deleted.");
     }
     entry.sent = true;
@@ -166,7 +180,10 @@ export class Edits {
       edits: [edit],
       ...(entry.base ? { layer: entry.base } : { kind: entry.kind }),
     });
-    if (answer.layer) return answer.layer;
+    if (answer.layer) {
+      session.desk.job = answer.job;
+      return answer.layer;
+    }
     return call(
       "GET",
       `${session.path}/layers/${(await finished(answer.job)).result.layer}?end=0.001`,
@@ -208,8 +225,20 @@ export class Edits {
     await this.session.refresh();
   }
 
-  #changed() {
-    if (this.pending.length) localStorage.setItem(this.key, JSON.stringify(this.pending));
+  /** @returns {Pending[]} */
+  #stored() {
+    return JSON.parse(localStorage.getItem(this.key) ?? "[]");
+  }
+
+  /** `added` is a new edit. Others that are no longer stored were dealt with in another tab. */
+  #changed(added = {}) {
+    const stored = this.#stored();
+    const ids = new Set(stored.map((one) => one.id));
+    const kept = [
+      ...stored.filter((one) => !this.#own.has(one.id)),
+      ...this.pending.filter((one) => one === added || ids.has(one.id)),
+    ];
+    if (kept.length) localStorage.setItem(this.key, JSON.stringify(kept));
     else localStorage.removeItem(this.key);
     this.session.tell();
   }

@@ -44,9 +44,13 @@ export class Inspector {
   #features = h("div");
   #shown = "";
 
-  /** @param {import("./canvas.js").Picture} picture */
-  constructor(picture) {
+  /**
+   * @param {import("./canvas.js").Picture} picture
+   * @param {import("./edits.js").Edits} edits
+   */
+  constructor(picture, edits) {
     this.picture = picture;
+    this.edits = edits;
   }
 
   /** @param {import("./commands.js").Command[]} commands */
@@ -103,7 +107,9 @@ export class Inspector {
     const { selection, desk, path, scale } = picture.session;
     const { segment, kind = "", lane } = selection ?? {};
     const isStale =
-      isUnfinished(desk.job) || lane?.layer?.id !== desk.analysis?.provenance.layers[kind]?.id;
+      this.edits.pending.length > 0 ||
+      isUnfinished(desk.job) ||
+      lane?.layer?.id !== desk.analysis?.provenance.layers[kind]?.id;
     const key = [
       desk.analysis?.id,
       kind,

@@ -4,11 +4,12 @@ import { call, get, isUnfinished, post } from "../api.js";
 import { button, fill, guarded, h, link, notice, quiet, table } from "../dom.js";
 import { Picture } from "./canvas.js";
 import { commandsFor, keyOf } from "./commands.js";
-import { Edits } from "./edits.js";
+import { Edits, earlierPages } from "./edits.js";
 import { Inspector } from "./inspector.js";
 import { LayersPanel } from "./layers-panel.js";
 import { Player } from "./player.js";
 import { attachPointer } from "./pointer.js";
+import { indexOf, isNear, preview } from "./preview.js";
 import { Session } from "./session.js";
 import { toolbar } from "./toolbar.js";
 
@@ -16,7 +17,7 @@ const FIRST_VIEW = 20;
 const ARROWS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
 
 /** @param {import("../main.js").Route} route */
-export async function recordingPage({ id, query, me, signal }) {
+export async function recordingPage({ id, query, me, signal, reload }) {
   const recording = await get(`/recordings/${id}`);
   document.title = recording.name;
   const session = new Session(
@@ -25,6 +26,8 @@ export async function recordingPage({ id, query, me, signal }) {
     me,
     query.get("analysis"),
   );
+  // Their edits would seem unsaved. One that waits for an analysis must not hold up this page.
+  await Promise.race([earlierPages(), new Promise((later) => setTimeout(later, 3000))]);
   const [player, edits] = [new Player(session), new Edits(session)];
   const picture = new Picture(
     h("canvas", { tabIndex: 0, autofocus: true, ariaLabel: "Pitch contour and lanes" }),
@@ -39,7 +42,7 @@ export async function recordingPage({ id, query, me, signal }) {
   );
   const [tools, inspector, layers, banners] = [
     toolbar(edits, player, run),
-    new Inspector(picture),
+    new Inspector(picture, edits),
     new LayersPanel(edits, player),
     h("div", { className: "banners" }),
   ];
@@ -48,7 +51,7 @@ export async function recordingPage({ id, query, me, signal }) {
   function change() {
     reselect(session);
     inspector.update(commands());
-    fill(banners, bannersOf(edits));
+    fill(banners, bannersOf(edits, reload));
     layers.update();
     tools.update();
     picture.ask();
@@ -56,7 +59,7 @@ export async function recordingPage({ id, query, me, signal }) {
 
   let isFitted = false;
   function loaded() {
-    for (const entry of edits.pending) edits.preview(entry);
+    for (const entry of edits.pending) preview(session, entry);
     if (!isFitted) session.fitPitch({ ...session.view, start: 0, end: session.duration });
     isFitted = session.track.semitones.length > 0;
     change();
@@ -127,31 +130,33 @@ function reselect(session) {
   const lane = selection.lane.isOther
     ? session.lanes.find((one) => one.layer?.id === selection.lane.layer.id)
     : session.lane(selection.kind);
+  const segments = (selection.segment && lane?.segments) || [];
   const segment =
-    selection.segment && lane?.segments.find((one) => Math.abs(one.start - selection.start) < 1e-5);
+    segments[indexOf(segments, { ...selection, type: selection.segment?.type })] ??
+    segments.find((one) => !selection.isFixed && isNear(one.start, selection.start));
   session.selection = { ...selection, lane, segment, end: segment?.end ?? selection.end };
 }
 
 /** @param {Edits} edits */
-function bannersOf(edits) {
+function bannersOf(edits, reload) {
   const { session, failure, pending } = edits;
   const { job, analysis } = session.desk;
   const refresh = () => session.refresh();
   if (failure) {
     const count = pending.length === 1 ? "An edit is" : `${pending.length} edits are`;
-    const isConflict = failure.status === 409;
-    const reason = isConflict
-      ? "This layer was changed elsewhere, perhaps in another tab."
-      : failure.message;
-    const retry =
-      failure.status !== 410 &&
-      button(isConflict ? "Apply to the newer version" : "Try again", () =>
-        edits.retry(isConflict),
-      );
+    const [reason, action, act] = {
+      401: ["You were signed out. Your edits are kept.", "Sign in", reload],
+      409: [
+        "This layer was changed elsewhere, perhaps in another tab.",
+        "Apply to the newer version",
+        () => edits.retry(true),
+      ],
+      410: [failure.message, "Skip that edit", () => edits.skip()],
+    }[failure.status] ?? [failure.message, "Try again", () => edits.retry()];
     return notice(
       h("b", {}, `${count} not saved. `),
       `${reason} `,
-      retry,
+      button(action, act),
       " ",
       button("Discard", () => edits.discard()),
     );

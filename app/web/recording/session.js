@@ -29,7 +29,7 @@ export class Session extends EventTarget {
   /** @type {Lane[]} */ lanes = [];
   /** @type {Segment[]} */ flags = [];
   /** @type {any[]} */ layers = [];
-  /** A stretch of time, with its lane and segment if it is one. @type {(Span & {kind?: string, lane?: Lane, segment?: Segment}) | null} */
+  /** A stretch of time, with its lane and segment if it is one. @type {(Span & {kind?: string, lane?: Lane, segment?: Segment, isFixed?: boolean}) | null} */
   selection = null;
   scale = new Scale();
   view = { start: 0, end: 1, low: 48, high: 72 };
