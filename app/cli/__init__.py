@@ -1,5 +1,7 @@
 """The `melograph` command. Each subcommand imports what it needs itself, to start quickly."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -38,6 +40,8 @@ def main() -> None:
     # Work is spread over processes, and idle BLAS threads only spin.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    # The last collection would spend a fifth of a short command on memory that is about to go.
+    atexit.register(gc.freeze)
     try:
         cli()
     except ValidationError as error:

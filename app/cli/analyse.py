@@ -1,3 +1,4 @@
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -44,6 +45,8 @@ def analyse(
     ] = None,
 ) -> None:
     """Analyse files without a server, and print the result as JSON."""
+    # Loading numba makes many objects and no garbage.
+    gc.set_threshold(50_000)
     from pydantic import TypeAdapter
 
     from core import pipeline
