@@ -45,6 +45,7 @@ ABOUT_NO_COLLECTION = {
     "metrics",
     "get_me",
     "create_user",
+    "disable_user",
     "list_users",
     "create_token",
     "list_tokens",
