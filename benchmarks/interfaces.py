@@ -19,6 +19,7 @@ from core.pipeline import analyse
 from core.pitch import track
 from core.settings import PitchSettings
 
+STATUS = "document.querySelector('[role=status]').innerText"
 LENGTHS = {"5 s": 5, "3 min": 180, "6 min": 360, "1 h": 3600}
 READS = ("analysis", "pitch", "elements?limit=10000")
 CACHED = ("figure.png", "spectrogram.png", "playback.wav")
@@ -104,7 +105,8 @@ def in_browser(timed: Timetable, page: Page, address: str, path: Path) -> None:
     with timed("Browser: edit and save"):
         with page.expect_response(lambda answer: "/corrections" in answer.url):
             page.keyboard.press("Delete")
-        page.wait_for_function("() => document.querySelector('[role=status]').innerText == 'Saved'")
+        page.wait_for_function(f"() => /Saved|Analysing/.test({STATUS})")
+    page.wait_for_function(f"() => {STATUS} == 'Saved'")
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """The pitch of a voice among instruments: salience, a path through it, and refinement."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from core.audio import Audio
 from core.kernels import moving_average, regrid
@@ -22,17 +23,8 @@ LEAST_SINGING = 0.9
 
 
 def track(audio: Audio, settings: PitchSettings, progress: Progress) -> PitchTrack:
-    steps, gain = len(audio.samples) // salience.STEP + 1, salience.gain_of(audio.samples)
-    low, high = to_semitones([settings.min_hz, settings.max_hz])
-    parts = []
-    for first in range(0, steps, EXCERPT):
-        progress("tracking pitch", first / steps)
-        before, after = max(first - MARGIN, 0), min(first + EXCERPT + MARGIN, steps)
-        cues = salience.harmonic_cues(audio.samples, gain, before, after)
-        logits = salience.bundled().logits(cues)[first - before :][:EXCERPT]
-        logits[:, :BINS][:, (low - 0.5 > SEMITONES) | (high + 0.5 < SEMITONES)] = -40
-        parts.append(_candidates(logits))
-    semitones, shares, silence = (np.concatenate(part) for part in zip(*parts, strict=True))
+    semitones, shares, silence = _listen(audio, settings, progress)
+    steps = len(silence)
     unvoiced = np.log(silence + 1e-6, dtype=np.float64) + SILENCE_BIAS
     path = best_path(semitones, np.log(shares + np.float32(1e-6)), unvoiced, LEAP_COST, SWITCH_COST)
     second = min(round(0.5 / HOP / FRAMES_PER_STEP), steps)
@@ -56,6 +48,22 @@ def track(audio: Audio, settings: PitchSettings, progress: Progress) -> PitchTra
                 np.arange(frames.start, frames.stop), positions, sure[first:end]
             )
     return PitchTrack(0.0, HOP, hz, confidence)
+
+
+def _listen(audio: Audio, settings: PitchSettings, progress: Progress) -> list[Samples]:
+    steps, gain = len(audio.samples) // salience.STEP + 1, salience.gain_of(audio.samples)
+    low, high = to_semitones([settings.min_hz, settings.max_hz])
+    parts = []
+    # NumPy and numba each bring a BLAS, whose threads would take the cores from one another.
+    with threadpool_limits(1, "blas"):
+        for first in range(0, steps, EXCERPT):
+            progress("tracking pitch", first / steps)
+            before, after = max(first - MARGIN, 0), min(first + EXCERPT + MARGIN, steps)
+            cues = salience.harmonic_cues(audio.samples, gain, before, after)
+            logits = salience.bundled().logits(cues)[first - before :][:EXCERPT]
+            logits[:, :BINS][:, (low - 0.5 > SEMITONES) | (high + 0.5 < SEMITONES)] = -40
+            parts.append(_candidates(logits))
+    return [np.concatenate(part) for part in zip(*parts, strict=True)]
 
 
 def _candidates(logits: Samples) -> tuple[Samples, Samples, Samples]:
